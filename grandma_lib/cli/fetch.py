@@ -1,0 +1,20 @@
+"""`grandma fetch`."""
+
+from grandma_lib.core import downloads
+from grandma_lib.core.errors import choose
+from grandma_lib.core.hub import BERT_BASE, MINILM, encoder_folder
+
+_ENCODERS = {"minilm": MINILM, "bert": BERT_BASE}
+_PROFILES = {"smoke": ["minilm"], "class": ["minilm"], "paper": ["minilm", "bert", "glove"]}
+
+
+def fetch(names: list[str]) -> None:
+    """Download these things, or all that a profile needs. The default corpus comes installed."""
+    known = [*_PROFILES, *_ENCODERS, *downloads.DOWNLOADS, "rt_sentences"]
+    asked = [choose("download", name, known) for name in names or ["class"]]
+    for name in dict.fromkeys(part for name in asked for part in _PROFILES.get(name, [name])):
+        if name in _ENCODERS:
+            encoder_folder(_ENCODERS[name])
+        elif name in downloads.DOWNLOADS:
+            downloads.fetch(name)
+        print(f"{name} is ready.")

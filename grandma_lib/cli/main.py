@@ -1,0 +1,71 @@
+"""The command line. Each command imports what it needs, so that --help is instant."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from grandma_lib import __version__
+from grandma_lib.core.errors import GrandmaError
+
+
+def arguments() -> argparse.ArgumentParser:
+    """The four commands and their options."""
+    top = argparse.ArgumentParser("grandma", description="Does punctuation matter?")
+    top.add_argument("--version", action="version", version=__version__)
+    commands = top.add_subparsers(dest="command", required=True)
+
+    run = commands.add_parser("run", help="run notebooks; leave pages, figures and tables")
+    run.add_argument(
+        "notebooks", nargs="*", metavar="NOTEBOOK", help="a name or path; default: all"
+    )
+    run.add_argument("--profile", metavar="NAME", help="smoke, class (the default) or paper")
+    run.add_argument(
+        "-p", nargs=2, action="append", default=[], dest="parameters", metavar=("NAME", "VALUE"),
+        help="a notebook parameter, such as -p corpus reviews.csv",
+    )  # fmt: skip
+    run.add_argument("--out", type=Path, default=Path("out"), metavar="DIR", help="default: out")
+
+    parse = commands.add_parser("parse", help="a text a line in, a bracketed tree a line out")
+    parse.add_argument("file", nargs="?", default="-", metavar="FILE", help="default: stdin")
+    parse.add_argument("--strip", action="store_true", help="remove the marks first")
+    parse.add_argument("--tokens", action="store_true", help="a line is one tokenised sentence")
+    parse.add_argument("--parser", default="masc", metavar="NAME_OR_DIR", help="default: masc")
+
+    fetch = commands.add_parser("fetch", help="download ahead of time")
+    fetch.add_argument(
+        "names", nargs="*", metavar="NAME",
+        help="class (the default), paper, minilm, bert, glove, sst, imdb, yelp or benepar_en3",
+    )  # fmt: skip
+
+    init = commands.add_parser("init", help="copy the notebooks into a folder")
+    init.add_argument("folder", type=Path, metavar="DIR")
+    return top
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command. Bad input gives one message and the status 1."""
+    options = vars(arguments().parse_args(argv))
+    command = options.pop("command")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        getattr(import_module(f"grandma_lib.cli.{command}"), command)(**options)
+    except GrandmaError as error:
+        print(f"grandma: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("grandma: interrupted. Finished work is in the cache.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""Errors, profiles, the cache, downloads, and what a punctuation mark is."""

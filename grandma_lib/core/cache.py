@@ -1,0 +1,102 @@
+"""A cache keyed by content. Writes are atomic, and a damaged entry reads as a missing one."""
+
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from platformdirs import user_cache_path
+
+from grandma_lib.core.errors import GrandmaError
+from grandma_lib.core.progress import progress
+
+T = TypeVar("T")
+_CHUNK = 1000  # entries computed between writes, so that an interruption loses little
+
+
+def cache_folder() -> Path:
+    """Where trees, features, runs and downloads are kept. GRANDMA_CACHE moves it."""
+    return Path(os.environ.get("GRANDMA_CACHE") or user_cache_path("grandma")).expanduser()
+
+
+def key_of(*parts: object) -> str:
+    """A digest of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def fingerprint(path: Path) -> str:
+    """A digest of the contents of a file, or of the files in a folder."""
+    if path.is_dir():
+        return key_of([fingerprint(file) for file in sorted(path.iterdir()) if file.is_file()])
+    status = path.stat()
+    return _digest(path.resolve(), status.st_size, status.st_mtime_ns)[:32]
+
+
+@cache
+def _digest(path: Path, size: int, modified: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give a scratch path that becomes `path` only if the block finishes."""
+    scratch = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield scratch
+            os.replace(scratch, path)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise GrandmaError(
+            f"Cannot write {str(path)!r}: {error.strerror}. Choose a writable folder "
+            "(GRANDMA_CACHE moves the cache)."
+        ) from None
+
+
+def entry_path(kind: str, key: str) -> Path:
+    """The file of one entry."""
+    return cache_folder() / kind / key[:2] / key
+
+
+def read(kind: str, key: str) -> bytes | None:
+    """An entry, or None if it is missing or fails its checksum."""
+    try:
+        stored = entry_path(kind, key).read_bytes()
+    except OSError:
+        return None
+    return stored[32:] if hashlib.sha256(stored[32:]).digest() == stored[:32] else None
+
+
+def write(kind: str, key: str, value: bytes) -> None:
+    """Store an entry behind its checksum."""
+    with replacing(entry_path(kind, key)) as scratch:
+        scratch.write_bytes(hashlib.sha256(value).digest() + value)
+
+
+def cached_each(
+    kind: str,
+    identity: object,
+    items: Sequence[T],
+    compute: Callable[[list[T]], list[bytes]],
+) -> list[bytes]:
+    """`compute` of each item, worked out only for those that the cache lacks."""
+    keys = [key_of(identity, item) for item in items]
+    wanted = dict(zip(keys, items, strict=True))
+    found = {key: value for key in wanted if (value := read(kind, key)) is not None}
+    missing = sorted(wanted.keys() - found, key=lambda key: (len(str(wanted[key])), key))
+    with progress(len(missing), kind) as bar:
+        for start in range(0, len(missing), _CHUNK):
+            chunk = missing[start : start + _CHUNK]
+            for key, value in zip(chunk, compute([wanted[key] for key in chunk]), strict=True):
+                write(kind, key, value)
+                found[key] = value
+            bar.update(len(chunk))
+    return [found[key] for key in keys]

@@ -1,0 +1,1 @@
+"""Corpora, their tokens, and the punctuation conditions."""

@@ -1,0 +1,1 @@
+"""Word vectors, batches, the seven models and their trainer."""

@@ -1,0 +1,87 @@
+"""The layers that the models are made of. B is the batch, T its longest row, H a hidden size."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from grandma_lib.learn.batches import Symbols
+
+
+def real_places(lengths: Tensor, width: int) -> Tensor:
+    """[B, T]: true where a row has a symbol, false on its padding."""
+    return torch.arange(width, device=lengths.device) < lengths[:, None]
+
+
+class Embedding(nn.Module):
+    """A fixed starting vector plus a trained change, which stays zero for an unseen word."""
+
+    def __init__(self, vocabulary: int, size: int, dropout: float) -> None:
+        super().__init__()
+        zeros = torch.zeros(vocabulary, size)
+        self.change = nn.Embedding.from_pretrained(zeros, False, padding_idx=0, sparse=True)
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, symbols: Symbols) -> Tensor:
+        return self.dropout(symbols.start + self.change(symbols.ids))  # [B, T, D]
+
+
+class Bidirectional(nn.Module):
+    """A GRU or LSTM each way. Each row is reversed within its own length, so padding is read last
+    in both directions and never reaches a result. On a CPU this is much faster than packing."""
+
+    def __init__(self, cell: type[nn.GRU] | type[nn.LSTM], inputs: int, size: int) -> None:
+        super().__init__()
+        self.rightward = cell(inputs, size, batch_first=True)
+        self.leftward = cell(inputs, size, batch_first=True)
+
+    def forward(self, x: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        rows = torch.arange(len(x), device=x.device)
+        mirror = (lengths[:, None] - 1 - torch.arange(x.shape[1], device=x.device)).clamp(min=0)
+        right, _ = self.rightward(x)
+        left, _ = self.leftward(x[rows[:, None], mirror])
+        states = torch.cat([right, left[rows[:, None], mirror]], -1)  # [B, T, 2H]
+        last = torch.cat([right[rows, lengths - 1], left[rows, lengths - 1]], -1)  # [B, 2H]
+        return states, last
+
+
+class Attention(nn.Module):
+    """Location-based attention: each state is scored by itself."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.score = nn.Linear(size, 1, bias=False)  # a softmax would cancel a bias
+
+    def forward(self, states: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        scores = self.score(states).squeeze(-1)  # [B, T]
+        scores = scores.masked_fill(~real_places(lengths, states.shape[1]), -torch.inf)
+        weights = scores.softmax(-1)
+        return (weights[:, :, None] * states).sum(1), weights
+
+
+class DependencyPaths(nn.Module):
+    """SEDT: an LSTM from each word up through its heads to the root, joined to the word."""
+
+    def __init__(self, inputs: int, size: int) -> None:
+        super().__init__()
+        self.cell = nn.LSTMCell(inputs, size)
+
+    def forward(self, x: Tensor, heads: Tensor, lengths: Tensor) -> Tensor:
+        batch, width, _ = x.shape
+        words = x.flatten(0, 1)
+        heads = (heads + width * torch.arange(batch, device=x.device)[:, None]).flatten()
+        walkers = at = real_places(lengths, width).flatten().nonzero().squeeze(1)
+        paths, state = words.new_zeros(len(words), self.cell.hidden_size), None
+        while len(walkers):  # every word climbs one step, and stops once it has read the root
+            hidden, memory = self.cell(words[at], state)
+            done = heads[at] == at
+            paths = paths.index_copy(0, walkers[done], hidden[done])
+            walkers, at, state = walkers[~done], heads[at[~done]], (hidden[~done], memory[~done])
+        return torch.cat([x, paths.unflatten(0, (batch, width))], -1)
+
+
+def mean_state(encoder: Any, ids: Tensor, lengths: Tensor) -> Tensor:
+    """The mean of a BERT-style encoder's last layer over each row's own subwords."""
+    real = real_places(lengths, ids.shape[1])
+    states = encoder(input_ids=ids, attention_mask=real.long()).last_hidden_state
+    return (states * real[:, :, None]).sum(1) / lengths[:, None]

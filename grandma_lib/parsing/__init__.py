@@ -1,0 +1,1 @@
+"""From tokens to trees: benepar, spaCy dependencies and the spaCy component."""

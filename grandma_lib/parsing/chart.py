@@ -1,0 +1,87 @@
+"""A sentence's span scores, and the search for the best tree among them (CKY)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from grandma_lib.core.errors import GrandmaError, choose
+from grandma_lib.trees.tree import ROOT, Tree
+
+CHAIN = "::"  # benepar writes S over VP over the same words as one label, S::VP
+
+
+@dataclass(frozen=True)
+class Bracket:
+    """Tokens `start:end` must form a phrase, with this label if one is given."""
+
+    start: int
+    end: int
+    label: str | None = None
+
+
+@dataclass(frozen=True)
+class Chart:
+    """For every span, the log-odds of each label against label 0, "no phrase here"."""
+
+    leaves: list[Tree]
+    scores: np.ndarray  # [spans, labels], spans in the order of np.triu_indices
+    labels: Sequence[str]
+
+    def best(self, one_sentence: bool = True, force: Bracket | None = None) -> tuple[Tree, float]:
+        """The highest-scoring tree and its score. Several sentences may share the root."""
+        n = len(self.leaves)
+        first, last = np.triu_indices(n)
+        row = np.zeros((n, n + 1), dtype=int)  # by start and end
+        row[first, last + 1] = np.arange(len(first))
+        chosen = self.scores.argmax(1)
+        if one_sentence:
+            chosen[row[0, n]] = self.scores[row[0, n], 1:].argmax() + 1
+        if force:
+            allowed = self._allowed(force)
+            place = row[force.start, force.end]
+            chosen[place] = allowed[self.scores[place, allowed].argmax()]
+        gain = self.scores[np.arange(len(chosen)), chosen].astype(float)
+        if force:  # a tree with no bracket across this one's edges must contain it
+            inside = (first >= force.start) & (last < force.end)
+            around = (first <= force.start) & (last >= force.end - 1)
+            apart = (last < force.start) | (first >= force.end)
+            gain[~(inside | around | apart)] = -np.inf
+
+        # The best score of each span is kept twice, by start and by end, so that all the ways
+        # of splitting all the spans of one width are one addition of two slices.
+        by_start, by_end = np.zeros((n + 1, n + 1)), np.zeros((n + 1, n + 1))
+        split = np.zeros((n, n + 1), dtype=int)
+        for width in range(1, n + 1):
+            count = n - width + 1
+            total = gain[row.diagonal(width)]
+            if width > 1:
+                ways = by_start[:count, 1:width] + by_end[width:, width - 1 : 0 : -1]
+                split[:count, width] = ways.argmax(1) + 1
+                total += ways.max(1)
+            by_start[:count, width] = by_end[width:, width] = total
+
+        def build(start: int, end: int) -> tuple[Tree, ...]:
+            middle = start + split[start, end - start]
+            single = end - start == 1
+            nodes = (self.leaves[start],) if single else build(start, middle) + build(middle, end)
+            if label := chosen[row[start, end]]:
+                scores = self.scores[row[start, end]]
+                odds = np.exp(scores - scores.max())
+                for name in reversed(self.labels[label].split(CHAIN)):
+                    nodes = (Tree(name, nodes, confidence=float(odds[label] / odds.sum())),)
+            return nodes
+
+        return Tree(ROOT, build(0, n)), float(by_start[0, n])
+
+    def _allowed(self, force: Bracket) -> np.ndarray:
+        if not 0 <= force.start < force.end <= len(self.leaves):
+            raise GrandmaError(
+                f"Tokens {force.start}:{force.end} are not a span of this sentence; "
+                f"choose a start before the end, within 0:{len(self.leaves)}."
+            )
+        chains = [label.split(CHAIN) for label in self.labels]
+        if force.label is not None:
+            choose("label", force.label, sorted({name for c in chains[1:] for name in c}))
+        fits = [force.label is None or force.label in chain for chain in chains]
+        return np.flatnonzero(fits[1:]) + 1

@@ -1,0 +1,192 @@
+"""The constituency parser: texts in, trees out."""
+
+import math
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from grandma_lib.core.cache import cache_folder, cached_each, fingerprint, replacing
+from grandma_lib.core.downloads import fetch
+from grandma_lib.core.errors import GrandmaError, GrandmaWarning
+from grandma_lib.core.files import existing, members
+from grandma_lib.core.marks import is_mark, kind_of
+from grandma_lib.data.conditions import ALL_MARKS
+from grandma_lib.data.tokens import ENDINGS, Sentences, sentences, tokenize, without_marks
+from grandma_lib.parsing.chart import CHAIN, Chart
+from grandma_lib.trees.brackets import read_tree
+from grandma_lib.trees.tree import ROOT, Tree
+
+WEIGHTS = Path(__file__).with_name("masc.safetensors")
+RUN_ON_WORDS = 60  # a piece of text that has no . ! or ? to end it
+SENTENCE_TOKENS = 150
+SENTENCE_SUBWORDS = 500
+_BATCH_SUBWORDS = 1500
+_RECIPE = 1  # part of every cached tree's key: raise it when the same input would parse otherwise
+
+
+class Parser:
+    """A benepar model, loaded when a tree is first needed that the cache lacks."""
+
+    def __init__(self, path: Path, identity: str) -> None:
+        self.path, self.identity = path, identity
+
+    @cached_property
+    def model(self) -> Any:
+        """benepar's `ChartParser`, on the GPU where there is one."""
+        import torch
+
+        from grandma_lib.parsing import adapter
+
+        load = adapter.load_folder if self.path.is_dir() else adapter.load_weights
+        try:
+            with torch.random.fork_rng([]):
+                model = load(self.path)
+        except GrandmaError:
+            raise
+        except Exception as error:  # torch, json and transformers each have their own
+            raise GrandmaError(
+                f"The parser at {str(self.path)!r} cannot be loaded ({type(error).__name__}: "
+                f"{str(error)[:100]}). Give a whole benepar model folder, or 'masc'."
+            ) from None
+        return model.eval().to("cuda" if torch.cuda.is_available() else "cpu")
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """The labels of spans, in the order of a chart's columns."""
+        return sorted(self.model.label_vocab, key=self.model.label_vocab.get)
+
+    def phrase_labels(self) -> list[str]:
+        """Every label that a phrase can have."""
+        return sorted({name for chain in self.labels[1:] for name in chain.split(CHAIN)})
+
+    def charts(self, pieces: Sentences) -> Iterator[tuple[int, Chart]]:
+        """Each piece's place and its chart, shortest first, so that batches need little padding."""
+        import torch
+
+        from grandma_lib.parsing import adapter
+
+        sizes = [self._subwords(piece) + 2 for piece in pieces]
+        batches: list[list[int]] = []
+        for i in np.argsort(sizes, kind="stable").tolist():
+            if not batches or (len(batches[-1]) + 1) * sizes[i] > _BATCH_SUBWORDS:
+                batches.append([])
+            batches[-1].append(i)
+        for batch in batches:
+            rows = [pieces[i] for i in batch]
+            with torch.no_grad():
+                spans, tags = adapter.score(self.model, adapter.encode(self.model, rows))
+            blocks = spans.cpu().split([len(row) * (len(row) + 1) // 2 for row in rows])
+            best = [] if tags is None else tags.argmax(1).tolist()
+            names = (self.model.tag_from_index[tag] for tag in best)
+            for i, row, block in zip(batch, rows, blocks, strict=True):
+                leaves = [Tree(next(names, "XX"), word=token) for token in row]
+                yield i, Chart(leaves, block.numpy(), self.labels)
+
+    def pieces(self, sentence: list[str], known: bool = False) -> Sentences:
+        """A sentence, in even pieces if it is too long. `known` vouches that it is only one."""
+        places = [i for i, token in enumerate(sentence) if not is_mark(token)]
+        count = 1 if known or is_ended(sentence) else math.ceil(len(places) / RUN_ON_WORDS)
+        if count > 1:
+            cuts = [0, *(places[len(places) * i // count] for i in range(1, count)), len(sentence)]
+        elif len(sentence) > SENTENCE_TOKENS or self._subwords(sentence) > SENTENCE_SUBWORDS:
+            count = max(2, math.ceil(len(sentence) / RUN_ON_WORDS))
+            cuts = [len(sentence) * i // count for i in range(count + 1)]
+        else:
+            return [sentence] if sentence else []
+        parts = (sentence[start:end] for start, end in zip(cuts, cuts[1:], strict=False))
+        return [piece for part in parts for piece in self.pieces(part, known=True)]
+
+    def trees(self, texts: Sequence[Sentences], known: bool = False) -> list[Tree]:
+        """A tree for each text, with its sentences in order under one root."""
+        cut = [[piece for s in text for piece in self.pieces(s, known)] for text in texts]
+        pieces = [piece for text in cut for piece in text]
+        parsed = {i: best_tree(chart, known)[0].children for i, chart in self.charts(pieces)}
+        ordered = (parsed[i] for i in range(len(pieces)))
+        return [Tree(ROOT, tuple(top for _ in text for top in next(ordered))) for text in cut]
+
+    def cached_trees(self, texts: Sequence[Sentences]) -> Iterator[Tree]:
+        """`trees`, through the cache. Cached trees carry no confidence."""
+        stored = cached_each(
+            "trees",
+            [_RECIPE, self.identity],
+            texts,
+            lambda missing: [str(tree).encode() for tree in self.trees(missing)],
+        )
+        return (read_tree(entry.decode()) for entry in stored)
+
+    def note_on(self, text: Sentences, known: bool = False) -> str | None:
+        """What to tell the user if a sentence of this text has to be cut."""
+        for sentence in text:
+            if (count := len(self.pieces(sentence, known))) > 1:
+                return f"A sentence of {len(sentence)} tokens was parsed in {count} pieces."
+        return None
+
+    def _subwords(self, tokens: list[str]) -> int:
+        from grandma_lib.parsing import adapter
+
+        return sum(adapter.spell(self.model, token)[1] for token in tokens)
+
+
+def is_ended(tokens: Sequence[str]) -> bool:
+    """Whether a . ! or ? shows these tokens to be one sentence."""
+    return any(kind_of(token) in ENDINGS for token in tokens)
+
+
+def best_tree(chart: Chart, known: bool = False) -> tuple[Tree, float]:
+    """A chart's best tree. Where no mark ends the text, the parser may find several sentences."""
+    if not known and not is_ended([leaf.word or "" for leaf in chart.leaves]):
+        tree, score = chart.best(one_sentence=False)
+        if all(top.children for top in tree.children):
+            return tree, score
+    return chart.best()
+
+
+def get_parser(name: str | Path = "masc") -> Parser:
+    """The package's own parser ("masc"), "benepar_en3", a benepar folder, or a weights file."""
+    if name == "masc":
+        path = WEIGHTS
+    elif name == "benepar_en3" and not Path(name).is_dir():
+        path = _unpacked("benepar_en3")
+    else:
+        path = existing(name, "parser", ", or use 'masc' or 'benepar_en3'")
+    if path.is_dir() and not (path / "benepar_model.bin").is_file():
+        raise GrandmaError(f"{str(name)!r} has no benepar_model.bin. Give a benepar model folder.")
+    return _parser(path.resolve(), fingerprint(path))
+
+
+_parser = lru_cache(maxsize=2)(Parser)
+
+
+def _unpacked(name: str) -> Path:
+    folder = cache_folder() / "parsers" / name
+    done = folder / "unpacked"
+    if not done.exists():
+        for inner, data in members(fetch(name), lambda inner: True):
+            with replacing(folder / inner.name) as scratch:  # by base name: nothing can escape
+                scratch.write_bytes(data)
+        done.touch()
+    return folder
+
+
+def parse(text: str, strip: bool = False, parser: str | Path = "masc") -> Tree:
+    """The tree of a text, with its sentences under one root. `strip` removes the marks first."""
+    chosen, split = get_parser(parser), sentences_of(text, strip)
+    if note := chosen.note_on(split):
+        warnings.warn(note, GrandmaWarning, stacklevel=2)
+    return chosen.trees([split])[0]
+
+
+def parse_all(texts: Iterable[str], strip: bool = False, parser: str | Path = "masc") -> list[Tree]:
+    """The trees of many texts, in batches and through the cache. Long sentences go in pieces."""
+    if isinstance(texts, str):
+        raise GrandmaError("parse_all got one text; give it a list, or use parse.")
+    return list(get_parser(parser).cached_trees([sentences_of(text, strip) for text in texts]))
+
+
+def sentences_of(text: str, strip: bool = False) -> Sentences:
+    """A text's tokens, sentence by sentence. A stripped text is one run-on sentence."""
+    return sentences(without_marks(tokenize(text), ALL_MARKS if strip else ()))

@@ -1,0 +1,56 @@
+"""The other reading of a sentence: the best tree that has a bracket of the user's choosing."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from grandma_lib.core.errors import GrandmaError
+from grandma_lib.data.tokens import Sentences, tokenize
+from grandma_lib.parsing.chart import Bracket
+from grandma_lib.parsing.parser import Parser, best_tree, get_parser, sentences_of
+from grandma_lib.trees.diff import Diff
+from grandma_lib.trees.tree import Tree
+
+
+class Forced(NamedTuple):
+    """`cost` is how far the forced tree's score falls below the best, in natural-log odds."""
+
+    best: Tree
+    forced: Tree
+    cost: float
+
+    @property
+    def diff(self) -> Diff:
+        """The two trees side by side."""
+        return Diff(self.best, self.forced, ("best", f"forced: {self.cost:.1f} log-odds worse"))
+
+    def _repr_svg_(self) -> str:
+        return self.diff._repr_svg_()
+
+    def __repr__(self) -> str:
+        return f"{self.diff.summary} ({self.cost:.1f} log-odds worse)"
+
+
+def force(text: str, words: str, label: str | None = None, parser: str | Path = "masc") -> Forced:
+    """Make the first occurrence of `words` a phrase, with `label` if one is given."""
+    split, wanted = sentences_of(text), [token.text for token in tokenize(words)]
+    tokens = [token for sentence in split for token in sentence]
+    starts = [i for i in range(len(tokens)) if wanted and tokens[i : i + len(wanted)] == wanted]
+    if not starts:
+        raise GrandmaError(
+            f"{words!r} is not in the text. Copy whole words from it, marks and all."
+        )
+    bracket = Bracket(starts[0], starts[0] + len(wanted), label)
+    return force_bracket(get_parser(parser), split, bracket)
+
+
+def force_bracket(parser: Parser, text: Sentences, bracket: Bracket) -> Forced:
+    """Both trees of the sentence that holds the bracket, whose places count the text's tokens."""
+    start, end = bracket.start, bracket.end
+    for piece in (piece for sentence in text for piece in parser.pieces(sentence)):
+        if 0 <= start < end <= len(piece):
+            [(_, chart)] = parser.charts([piece])
+            best, top = best_tree(chart)
+            forced, score = chart.best(len(best.children) == 1, Bracket(start, end, bracket.label))
+            return Forced(best, forced, max(0.0, top - score))
+        start, end = start - len(piece), end - len(piece)
+    raise GrandmaError("A bracket must start before it ends, within one sentence. Move an end.")

@@ -1,0 +1,1 @@
+"""What the notebooks display: figures, tables, widgets and exercises."""

@@ -1,0 +1,96 @@
+"""The explorer's corpus panel: step through texts, and ask questions of all their trees."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import ipywidgets as w
+import pandas as pd
+
+from grandma_lib.core.errors import GrandmaError
+from grandma_lib.data.corpus import Corpus, Source, load_texts
+from grandma_lib.parsing.parser import parse_all
+from grandma_lib.show.page import Shown, say, table
+from grandma_lib.trees.search import concordance, most_changed, search
+from grandma_lib.trees.tree import Tree
+
+_ROWS_SHOWN = 50
+
+
+def guarded(view: Callable[[], str]) -> str:
+    """A view's HTML or, where the user's input was at fault, the message in its place."""
+    try:
+        html = view()
+    except GrandmaError as error:
+        html = say(str(error)).html
+    return Shown(html, "")._repr_html_()
+
+
+class CorpusBrowser(w.VBox):
+    """Calls `chosen` with each text that the user steps to."""
+
+    def __init__(
+        self,
+        corpus: Corpus | Source | Sequence[str] | None,
+        parser: str | Path,
+        chosen: Callable[[str], None],
+    ) -> None:
+        self._parser, self._chosen, self._trees = parser, chosen, dict[bool, list[Tree]]()
+        self.texts: list[str] = []
+        if isinstance(corpus, str | Path | pd.DataFrame):
+            self.texts = load_texts(corpus)
+        elif corpus is not None:
+            self.texts = list(corpus.frame["text"] if isinstance(corpus, Corpus) else corpus)
+        self.path = w.Text(description="Corpus", placeholder="a name, a file or a folder")
+        self.number = w.BoundedIntText(description="Text", layout={"width": "170px"})
+        self.query = w.Text("NP < PP", description="Query", placeholder="a pattern or a mark")
+        self.results = w.HTML(layout={"max_height": "400px", "overflow": "auto"})
+        self.buttons = {}
+        for name, action in {
+            "Open": self._open,
+            "Previous": lambda: self._step(-1),
+            "Next": lambda: self._step(1),
+            "Search (tgrep)": lambda: _found(search(self._parsed(), self.query.value)),
+            "Concordance": lambda: _found(concordance(self._parsed(), self.query.value.strip())),
+            "Most changed": lambda: _found(most_changed(self._parsed(), self._parsed(strip=True))),
+        }.items():
+            self.buttons[name] = w.Button(description=name, layout={"width": "auto"})
+            self.buttons[name].on_click(lambda _, action=action: self._do(action))
+        self.number.max = max(0, len(self.texts) - 1)
+        self.number.observe(lambda _: self._chosen(self.texts[self.number.value]), "value")
+        opener, back, forth, *questions = self.buttons.values()
+        rows = [self.path, opener, self.number, back, forth], [self.query, *questions]
+        boxes = [w.HBox(row, layout={"flex_flow": "row wrap"}) for row in rows]
+        super().__init__([*boxes, self.results.add_class("grandma-view")])
+        self._visited = False
+
+    def _do(self, action: Callable[[], str]) -> None:
+        self.results.value = guarded(action)
+
+    def _open(self) -> str:
+        self.texts, self._trees, self._visited = load_texts(self.path.value.strip()), {}, False
+        self.number.value, self.number.max = 0, len(self.texts) - 1
+        self._step(0)
+        return say(f"Opened {len(self.texts):,} texts.").html
+
+    def _step(self, by: int) -> str:
+        if not self.texts:
+            raise GrandmaError("No corpus is open. Type a name or a path, and press Open.")
+        self.number.value += by if self._visited or self.number.value else 0
+        self._visited = True
+        self._chosen(self.texts[self.number.value])
+        return self.results.value
+
+    def _parsed(self, strip: bool = False) -> list[Tree]:
+        if not self.texts:
+            self._step(0)
+        if strip not in self._trees:
+            self.results.value = say(f"Parsing {len(self.texts):,} texts…").html
+            self._trees[strip] = parse_all(self.texts, strip, self._parser)
+        return self._trees[strip]
+
+
+def _found(rows: pd.DataFrame) -> str:
+    count = f"{len(rows):,} found" + f"; the first {_ROWS_SHOWN}" * (len(rows) > _ROWS_SHOWN)
+    return (
+        say(f"{count}. Put a number into Text to see it.").html + table(rows[:_ROWS_SHOWN], 2).html
+    )

@@ -1,0 +1,139 @@
+"""The first cell of every notebook: check its parameters, say its settings, keep its outputs."""
+
+import os
+import random
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from IPython.display import Image, display
+from matplotlib.figure import Figure
+
+from grandma_lib.core.cache import replacing
+from grandma_lib.core.errors import GrandmaError, choose
+from grandma_lib.core.profiles import (
+    SETTING_NAMES,
+    Settings,
+    as_flag,
+    as_names,
+    assigned_names,
+    settings_for,
+)
+from grandma_lib.data.conditions import CONDITIONS
+from grandma_lib.data.corpus import Corpus, load_corpus, load_texts
+from grandma_lib.learn.inputs import MODELS
+from grandma_lib.parsing import dependencies
+from grandma_lib.show import figures, page
+from grandma_lib.trees.diff import Diff
+from grandma_lib.trees.export import export
+
+_PATHS = ("corpus", "parser", "vectors", "encoder", "runs", "pairs")
+_EXPLORED_TEXTS = 1000
+
+
+@dataclass
+class Notebook:
+    """A notebook's checked parameters."""
+
+    parameters: dict[str, Any]
+    settings: Settings
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """What to pass on to `sweep` and `train`. `corpus()` has already taken the sample."""
+        return {k: v for k, v in self.parameters.items() if k in SETTING_NAMES and k != "rows"}
+
+    def corpus(self) -> Corpus:
+        """The corpus that the parameters name, sampled as the profile says."""
+        given = {k: self.parameters.get(k) for k in ("text", "label", "group", "mapping")}
+        rows, seed = self.settings.rows, self.settings.seed
+        return load_corpus(self.parameters["corpus"], rows=rows, seed=seed, **given)
+
+    def texts(self) -> list[str]:
+        """The corpus's texts, which need no labels. Unless `rows` is set, a thousand at most."""
+        texts = load_texts(self.parameters["corpus"], self.parameters.get("text"))
+        count = min(len(texts), self.settings.rows or len(texts))
+        if self.parameters.get("rows") is None:
+            count = min(count, _EXPLORED_TEXTS)
+        display(page.say(f"Using {count:,} of the {len(texts):,} texts, drawn at random."))
+        chosen = random.Random(self.settings.seed).sample(range(len(texts)), count)
+        return [texts[i] for i in sorted(chosen)]
+
+    def models(self, default: list[str]) -> list[str]:
+        """The models asked for, less SEDT-LSTM, with a note, if it cannot run."""
+        models = self.parameters.get("models") or default
+        if "sedt_lstm" in models and not dependencies.model_version():
+            if len(models) == 1:
+                raise GrandmaError(dependencies.MISSING)
+            display(page.say("sedt_lstm is left out.", dependencies.MISSING))
+            return [model for model in models if model != "sedt_lstm"]
+        return list(models)
+
+    def keep(self, name: str, item: Figure | Diff | None, data: pd.DataFrame | None = None) -> None:
+        """Under `grandma run`, write a figure and the table behind it into the output folder."""
+        if not (out := os.environ.get("GRANDMA_OUT")):
+            return
+        if data is not None:
+            page.write_table(data, Path(out, "tables", f"{name}.csv"))
+        if isinstance(item, Diff):
+            export(item, Path(out, "figures", f"{name}.png"))
+        elif item:
+            with replacing(Path(out, "figures", f"{name}.png")) as scratch:
+                scratch.write_bytes(figures.png(item))
+
+    def figure(self, name: str, figure: Figure, data: pd.DataFrame | None = None) -> None:
+        """Show a figure, and keep it."""
+        self.keep(name, figure, data)
+        title = figure.get_suptitle() or name
+        display(Image(figures.png(figure), width=round(figure.get_figwidth() * 96), alt=title))
+
+    def table(self, name: str, data: pd.DataFrame, digits: int = 3) -> page.Shown:
+        """Show a table, and keep it as CSV and as LaTeX."""
+        self.keep(name, None, data)
+        if out := os.environ.get("GRANDMA_OUT"):
+            page.write_table(data, Path(out, "tables", f"{name}.tex"))
+        return page.table(data, digits)
+
+
+def start(namespace: dict[str, Any]) -> Notebook:
+    """Call with `globals()`, in the cell after the parameters."""
+    cells = [cell for cell in namespace.get("In", []) if cell.startswith("# Parameters")]
+    declared = [cell for cell in cells if not cell.startswith("# Parameters\n")]
+    names = assigned_names(declared[-1]) if declared else []
+    # papermill adds a cell headed "# Parameters", and only warns of a name that we do not take.
+    for cell in cells:
+        for name in assigned_names(cell) if names and cell not in declared else []:
+            choose("parameter", name, names)
+    known = [*SETTING_NAMES, *_PATHS, "text", "label", "group", "mapping", "models", "conditions"]
+    parameters = checked({name: namespace[name] for name in names or known if name in namespace})
+    namespace.update(parameters)
+    settings = settings_for(**{k: v for k, v in parameters.items() if k in SETTING_NAMES})
+
+    shown = [name for name in SETTING_NAMES if name in parameters]
+    listed = ", ".join(f"{name} = {getattr(settings, name)}" for name in shown)
+    trains = "epochs" in parameters
+    departures = (
+        settings.departures() if trains else settings.departures()[-1:] * ("parser" in shown)
+    )
+    details = [f"Unlike the paper: {'; '.join(departures)}."] if departures else []
+    display(page.say(f"Settings: {listed.replace('rows = None', 'rows = all')}", *details))
+    return Notebook(parameters, settings)
+
+
+def checked(parameters: dict[str, Any]) -> dict[str, Any]:
+    """Parameters as they were meant, however a command line spelt them."""
+    found = dict(parameters)
+    for name, value in parameters.items():
+        if value is None:
+            continue
+        if name in ("models", "conditions"):
+            options = MODELS if name == "models" else list(CONDITIONS)
+            found[name] = [choose(name[:-1], one, options) for one in as_names(name, value)]
+        elif name in ("controls", "recompute"):
+            found[name] = as_flag(name, value)
+        elif name in _PATHS and isinstance(value, str) and not os.path.exists(value):
+            # JupyterLab and nbval start in notebooks/; papermill starts where it was typed.
+            if Path.cwd().name == "notebooks" and os.path.exists(Path("..", value)):
+                found[name] = str(Path("..", value))
+    return found

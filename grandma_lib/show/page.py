@@ -1,0 +1,90 @@
+"""Sentences and tables for a notebook's page, and tables for files. Text always stays text."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+
+import pandas as pd
+
+from grandma_lib.core.cache import replacing
+from grandma_lib.trees.export import latex_text
+
+
+@dataclass(frozen=True, repr=False)
+class Shown:
+    """Something to display, as HTML and as plain text."""
+
+    html: str
+    plain: str
+
+    def __repr__(self) -> str:
+        return self.plain
+
+    def _repr_html_(self) -> str:
+        # The classes keep MathJax from reading "$5 or $6" as a formula.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{self.html}</div>'
+
+
+def say(headline: str, *details: str) -> Shown:
+    """A computed finding, set off from the fixed prose."""
+    items = "".join(f"<li>{escape(detail)}</li>" for detail in details)
+    style = "border-left:4px solid #0072b2;padding:2px 12px;max-width:52em"
+    html = (
+        f'<div style="{style}"><p><b>{escape(headline)}</b></p>{f"<ul>{items}</ul>" * bool(items)}'
+    )
+    return Shown(f"{html}</div>", "\n".join([headline, *details]))
+
+
+def _cell(value: object, digits: int) -> str:
+    if pd.isna(value):
+        return ""
+    return f"{value:.{digits}f}" if isinstance(value, float) else str(value)
+
+
+def table(frame: pd.DataFrame, digits: int = 3, longest: int = 300) -> Shown:
+    """A table with no index, words to the left and numbers to the right."""
+    rows = [list(map(str, frame.columns))]
+    rows += [[_cell(value, digits) for value in row] for row in frame.itertuples(index=False)]
+    rows = [[cell if len(cell) <= longest else f"{cell[:longest]}…" for cell in r] for r in rows]
+    sides = ["right" if pd.api.types.is_numeric_dtype(kind) else "left" for kind in frame.dtypes]
+
+    def line(row: list[str], tag: str) -> str:
+        pairs = zip(row, sides, strict=True)
+        return "".join(f'<{tag} style="text-align:{s}">{escape(c)}</{tag}>' for c, s in pairs)
+
+    body = "".join(f"<tr>{line(row, 'td')}</tr>" for row in rows[1:])
+    html = f"<table><thead><tr>{line(rows[0], 'th')}</tr></thead><tbody>{body}</tbody></table>"
+    return Shown(html, "\n".join(" | ".join(row) for row in rows))
+
+
+def shaded(tokens: Sequence[str], weights: Sequence[float]) -> Shown:
+    """Tokens, each darker and more heavily underlined the more weight it has."""
+    top = max(weights, default=1) or 1
+    spans = [
+        f'<span title="{weight:.2f}" style="background:rgba(230,159,0,{0.7 * weight / top:.2f});'
+        f'border-bottom:{round(4 * weight / top)}px solid #d55e00">{escape(token)}</span>'
+        for token, weight in zip(tokens, weights, strict=False)
+    ]
+    return Shown(f'<p style="line-height:2">{" ".join(spans)}</p>', " ".join(tokens))
+
+
+def write_table(frame: pd.DataFrame, path: str | Path) -> None:
+    """CSV, or a LaTeX tabular if the name ends in .tex."""
+    if Path(path).suffix == ".tex":
+        rows = [frame.columns, *frame.itertuples(index=False)]
+        lines = [" & ".join(f"{{{latex_text(_cell(c, 3))}}}" for c in row) + r" \\" for row in rows]
+        head = [rf"\begin{{tabular}}{{{'l' * frame.shape[1]}}}", r"\hline", lines[0], r"\hline"]
+        text = "\n".join([*head, *lines[1:], r"\hline", "\\end{tabular}\n"])
+    else:
+        safe = frame.map(_no_formula).rename(columns=_no_formula)
+        text = safe.to_csv(index=False, lineterminator="\n")
+    with replacing(Path(path)) as scratch:
+        scratch.write_bytes(text.encode())
+
+
+def _no_formula(cell: object) -> object:
+    """A spreadsheet would run a text such as =1+1. A leading apostrophe keeps it text."""
+    risky = isinstance(cell, str) and re.match(r"\s*[=+\-@]", cell)
+    return f"'{cell}" if risky and not re.fullmatch(r"[-+]?[\d.]+", str(cell)) else cell

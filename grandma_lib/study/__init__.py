@@ -1,0 +1,1 @@
+"""Experiments: splits, sweeps, controls, statistics and the probe."""

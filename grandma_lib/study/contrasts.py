@@ -1,0 +1,92 @@
+"""The questions that a table of runs can answer, each as a paired comparison."""
+
+import json
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from grandma_lib.core.errors import GrandmaError
+from grandma_lib.learn.inputs import BASELINES
+from grandma_lib.study.statistics import Comparison, compare, holm
+
+Weights = dict[tuple[str, str], int]  # the sign of each model and condition in a difference
+MARKS, TREE, THESIS = "marks", "the tree", "the tree, with marks less without"
+_PRUNED = "marks, against pruned"
+_UNDECIDED = Comparison(np.nan, np.nan, np.nan, np.nan, np.nan, False)
+
+
+def studies(runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The finished runs, in groups that share data, splits and settings, each with a title."""
+    runs = runs.dropna(subset="accuracy")
+    runs = runs.assign(
+        model=runs["model"].where(~runs["finetune"].astype(bool), "fine-tuned " + runs["model"]),
+        shared=[str(json.loads(text) | {"finetune": None}) for text in runs["settings"]],
+    )
+    for corpus, of_corpus in runs.groupby("corpus", sort=False):
+        groups = of_corpus.groupby(["data_hash", "shared"], sort=False)
+        for number, (_, study) in enumerate(groups, 1):
+            if study.duplicated(["model", "condition", "split"]).any():
+                raise GrandmaError(
+                    f"{corpus!r} has the same run twice, with other vectors, parser or encoder. "
+                    "Give the two sets different names in the corpus column."
+                )
+            which = f" ({number}: {study['profile'].iloc[0]}, {study['n_test'].iloc[0]:,} tested)"
+            yield f"{corpus}{which * (len(groups) > 1)}", study
+
+
+def contrasts(
+    runs: pd.DataFrame, margin: float = 0.01, controls: bool = False, score: str = "accuracy"
+) -> pd.DataFrame:
+    """What marks add, what the tree adds, and whether the tree adds more with marks.
+
+    With `controls`: kept against each further condition. Verdicts follow p-values that are
+    Holm-adjusted over the whole table. Arms that share only one split get no verdict.
+    """
+    rows, found = [], []
+    for title, study in studies(runs):
+        scores = study.pivot(index="split", columns=["model", "condition"], values=score)
+        sizes = study["n_train"].mean(), study["n_test"].mean()
+        for model, question, weights in _questions(study, controls):
+            if set(weights) <= set(scores) and len(paired := scores[list(weights)].dropna()):
+                d = paired.to_numpy(dtype=float) @ list(weights.values())
+                rows.append([title, model, question, len(d), d.mean()])
+                found.append(compare(d, 0 * d, *sizes, margin) if len(d) > 1 else _UNDECIDED)
+    adjusted = iter(holm([one for one in found if one is not _UNDECIDED]))
+    for row, one in zip(rows, found, strict=True):
+        final = one if one is _UNDECIDED else next(adjusted)
+        verdict = "no verdict (one split)" if one is _UNDECIDED else final.verdict
+        row += [one.low, one.high, one.p_value, final.p_value, one.detectable, verdict]
+    names = "corpus model adding splits difference low high p_value p_holm detectable verdict"
+    return pd.DataFrame(rows, columns=names.split())
+
+
+def _questions(study: pd.DataFrame, controls: bool) -> Iterator[tuple[str, str, Weights]]:
+    for model, arms in study[~study["model"].isin(BASELINES)].groupby("model", sort=False):
+        kept, stripped, plain = (model, "kept"), (model, "stripped"), model.removesuffix("+tree")
+        if controls:
+            for other in arms.drop_duplicates("run")["condition"].unique():
+                if other not in ("kept", "stripped", "pruned"):
+                    yield model, f"kept, against {other}", {kept: 1, (model, other): -1}
+            continue
+        yield model, MARKS, {kept: 1, stripped: -1}
+        if plain != model:
+            yield model, _PRUNED, {kept: 1, (model, "pruned"): -1}
+            yield model, TREE, {kept: 1, (plain, "kept"): -1}
+            yield (
+                model,
+                THESIS,
+                {kept: 1, (plain, "kept"): -1, stripped: -1, (plain, "stripped"): 1},
+            )
+
+
+def summary(runs: pd.DataFrame, score: str = "accuracy") -> pd.DataFrame:
+    """Each arm's mean score, with its corrected 95% interval where it has two splits or more."""
+    rows = []
+    for title, study in studies(runs):
+        for arm, group in study.dropna(subset=score).groupby(["model", "condition"], sort=False):
+            scores, sizes = group[score].to_numpy(float), group[["n_train", "n_test"]].mean()
+            one = compare(scores, 0 * scores, *sizes) if len(scores) > 1 else _UNDECIDED
+            rows.append([title, *arm, len(scores), scores.mean(), one.low, one.high])
+    columns = ["corpus", "model", "condition", "splits", score, "low", "high"]
+    return pd.DataFrame(rows, columns=columns)

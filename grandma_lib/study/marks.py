@@ -1,0 +1,44 @@
+"""How much marks alone say about the label, and a way to make them say more."""
+
+import numpy as np
+import pandas as pd
+
+from grandma_lib.core.errors import GrandmaError
+from grandma_lib.core.marks import KINDS, kind_of
+from grandma_lib.data.corpus import Corpus
+from grandma_lib.study.statistics import wilson
+
+# Marks that reviews do not use, so that they carry nothing but what is planted: one for each class.
+_UNUSED = [c for c in "¶†‡※⁂" + "".join(map(chr, range(0x2E00, 0x3040))) if kind_of(c) == "other"]
+
+
+def mark_rates(measures: pd.DataFrame) -> pd.DataFrame:
+    """For each kind of mark that occurs and each class: the share of texts that hold it."""
+    long = measures.melt("label", list(KINDS), "mark", "count")
+    counts = long.groupby(["mark", "label"], observed=True, sort=False)["count"]
+    table = counts.agg(texts="size", uses="sum", share=lambda n: (n > 0).mean()).reset_index()
+    table["low"], table["high"] = wilson(table["share"], table["texts"])
+    table["all"] = table.groupby("mark")["uses"].transform("sum")
+    table = table[table["all"] > 0].sort_values(["all", "mark", "label"], ascending=[0, 1, 1])
+    return table.drop(columns="all").reset_index(drop=True)
+
+
+def plant(corpus: Corpus, worth: float, accuracy: float, seed: int = 0) -> Corpus:
+    """A copy in which a mark gives away the class of some texts: a positive control.
+
+    A model that scores `accuracy` errs on `1 - accuracy` of the marked texts, so marking a share
+    `worth / (1 - accuracy)` lets it gain `worth`. The mark opens the text.
+    """
+    if not 0 < worth <= 1 - accuracy:
+        raise GrandmaError(
+            f"A mark worth {worth:.3f} cannot be planted where accuracy is {accuracy:.3f}. "
+            "Use more splits or rows, so that a smaller effect can be detected."
+        )
+    share, frame = worth / (1 - accuracy), corpus.frame.copy()
+    chosen = np.random.default_rng(seed).random(len(frame)) < share
+    marks = dict(zip(corpus.classes, _UNUSED, strict=False))
+    frame.loc[chosen, "text"] = [
+        f"{marks[label]} {text}" for text, label in frame.loc[chosen, ["text", "label"]].to_numpy()
+    ]
+    note = f"A mark that names the class was planted in {share:.0%} of the texts."
+    return Corpus(f"{corpus.name}, planted", frame, [*corpus.notes, note])

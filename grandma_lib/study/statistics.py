@@ -1,0 +1,82 @@
+"""Paired comparisons on overlapping splits, with Nadeau and Bengio's correction."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import stdtr, stdtrit
+
+from grandma_lib.core.errors import GrandmaError
+
+ALPHA, POWER = 0.05, 0.8
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The mean of `a - b`, its 95% interval, and what may be concluded."""
+
+    difference: float
+    low: float
+    high: float
+    p_value: float
+    detectable: float  # the smallest true difference that would be found four times in five
+    within_margin: bool  # whether the 90% interval lies inside the margin
+
+    @property
+    def verdict(self) -> str:
+        """One of helps, hurts, equivalent and inconclusive."""
+        if self.p_value < ALPHA:
+            return "helps" if self.difference > 0 else "hurts"
+        return "equivalent" if self.within_margin else "inconclusive"
+
+    def __repr__(self) -> str:
+        return (
+            f"{self.verdict}: {self.difference:+.4f} (95% interval {self.low:+.4f} to "
+            f"{self.high:+.4f}, p = {self.p_value:.3f}; detectable: {self.detectable:.4f})"
+        )
+
+
+def compare(
+    a: ArrayLike, b: ArrayLike, n_train: float, n_test: float, margin: float = 0.01
+) -> Comparison:
+    """Compare two lists of scores, in split order."""
+    try:
+        first, second = np.asarray(a, dtype=float), np.asarray(b, dtype=float)
+    except (TypeError, ValueError):
+        raise GrandmaError("The scores are not numbers. Give two lists of scores.") from None
+    if first.ndim != 1 or first.shape != second.shape or len(first) < 2:
+        raise GrandmaError(
+            f"Got {first.size} and {second.size} scores. Give two flat lists of the same length, "
+            "from at least 2 splits."
+        )
+    if not np.isfinite(first - second).all():
+        raise GrandmaError("A score is missing, as after a failed run. Run the sweep again.")
+    if not (n_train > 0 and n_test > 0 and margin >= 0):
+        raise GrandmaError(f"{n_train=}, {n_test=} and {margin=} must all be positive.")
+
+    d, freedom = (first - second).round(12), len(first) - 1
+    mean = float(d.mean())
+    error = math.sqrt((1 / len(d) + n_test / n_train) * d.var(ddof=1))
+    t95, t90, t_power = (float(stdtrit(freedom, q)) for q in (1 - ALPHA / 2, 1 - ALPHA, POWER))
+    p_value = float(2 * stdtr(freedom, -abs(mean) / error)) if error else float(mean == 0)
+    low, high, detectable = mean - t95 * error, mean + t95 * error, (t95 + t_power) * error
+    return Comparison(mean, low, high, p_value, detectable, abs(mean) + t90 * error <= margin)
+
+
+def holm(family: Sequence[Comparison]) -> list[Comparison]:
+    """The same comparisons with Holm-adjusted p-values, and so with a table's verdicts."""
+    adjusted, floor = list(family), 0.0
+    for rank, i in enumerate(sorted(range(len(family)), key=lambda i: family[i].p_value)):
+        floor = min(1.0, max(floor, (len(family) - rank) * family[i].p_value))
+        adjusted[i] = replace(family[i], p_value=floor)
+    return adjusted
+
+
+def wilson(share: ArrayLike, count: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """The 95% interval of a share of `count` independent items."""
+    p, n, z = np.asarray(share, dtype=float), np.asarray(count, dtype=float), 1.959964
+    centre, reach = p + z**2 / (2 * n), z * np.sqrt(p * (1 - p) / n + z**2 / (4 * n**2))
+    low, high = (centre - reach) / (1 + z**2 / n), (centre + reach) / (1 + z**2 / n)
+    return np.clip(low, 0, p), np.clip(high, p, 1)

@@ -1,0 +1,1 @@
+"""Constituency trees: reading, comparing, searching and drawing them."""

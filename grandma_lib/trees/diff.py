@@ -1,0 +1,145 @@
+"""What differs between two trees of the same words, whatever their marks."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import accumulate
+
+from grandma_lib.core.errors import GrandmaError
+from grandma_lib.core.marks import is_mark
+from grandma_lib.trees.drawing import beside, panels
+from grandma_lib.trees.glossary import explain
+from grandma_lib.trees.svg import render
+from grandma_lib.trees.tree import ROOT, Span, Tree
+
+Phrase = tuple[str, int, int]  # a label, and a start and an end counted in words
+_LINKING = frozenset("be is are was were am been being 's 're 'm seem seems become becomes".split())
+
+
+def words_of(tree: Tree) -> list[str]:
+    """The tokens that are not marks."""
+    return [token for token in tree.tokens() if not is_mark(token)]
+
+
+def over_words(tree: Tree) -> list[Span]:
+    """`Tree.spans`, counted in words, so that trees with different marks can be compared."""
+    before = [0, *accumulate(not is_mark(token) for token in tree.tokens())]
+    return [span._replace(start=before[span.start], end=before[span.end]) for span in tree.spans()]
+
+
+def phrases(tree: Tree) -> Counter[Phrase]:
+    """The labelled phrases that cover at least one word."""
+    spans = (s for s in over_words(tree) if s.parent and s.node.children and s.start < s.end)
+    return Counter((span.node.label, span.start, span.end) for span in spans)
+
+
+@dataclass(frozen=True, repr=False)
+class Diff:
+    """Two trees side by side. The phrases that only one of them has are boxed."""
+
+    a: Tree
+    b: Tree
+    titles: tuple[str, str] = ("", "")
+
+    def __repr__(self) -> str:
+        return self.summary
+
+    def _repr_svg_(self) -> str:
+        return render(beside(panels([self.a, self.b], self.titles, self.boxed), self.summary))
+
+    @property
+    def boxed(self) -> list[set[int]]:
+        """For each tree, the places in its pre-order of the phrases that the other lacks."""
+        found = []
+        for tree, other in ((self.a, self.b), (self.b, self.a)):
+            extra, places = phrases(tree) - phrases(other), set()
+            for place, (node, start, end, _) in enumerate(over_words(tree)):
+                if node.children and extra[node.label, start, end] > 0:
+                    extra[node.label, start, end] -= 1
+                    places.add(place)
+            found.append(places)
+        return found
+
+    @property
+    def change(self) -> float:
+        """The share of all phrases that only one tree has, from 0 to 1."""
+        a, b = phrases(self.a), phrases(self.b)
+        return ((a - b).total() + (b - a).total()) / max(1, a.total() + b.total())
+
+    @property
+    def summary(self) -> str:
+        """The most telling change, as in "grandma: object of eat -> vocative"."""
+        if not self.change:
+            return "The phrases are the same."
+        a, b, words = _roles(self.a), _roles(self.b), words_of(self.a)
+        only = phrases(self.a) - phrases(self.b) or phrases(self.b) - phrases(self.a)
+        absent = (0, "no phrase")
+
+        def interest(span: tuple[int, int]) -> tuple[int, ...]:
+            ranks = a.get(span, absent)[0], b.get(span, absent)[0]
+            return max(ranks) == 4, sum(ranks), span[1] - span[0], -span[0]
+
+        moved = [s for s in a.keys() | b.keys() if a.get(s, absent)[1] != b.get(s, absent)[1]]
+        start, end = max(moved, key=interest) if moved else next(iter(only))[1:]
+        text = " ".join(
+            words[start:end] if end - start < 7 else [words[start], "…", words[end - 1]]
+        )
+        if not moved:
+            return f"{text}: other labels over the same words"
+        return f"{text}: {a.get((start, end), absent)[1]} -> {b.get((start, end), absent)[1]}"
+
+
+def diff(a: Tree, b: Tree, titles: tuple[str, str] = ("", "")) -> Diff:
+    """Compare two trees that have the same words."""
+    if not isinstance(a, Tree) or not isinstance(b, Tree):
+        raise GrandmaError("diff compares two trees. Give it the results of parse.")
+    first, second = (" ".join(words_of(tree)) for tree in (a, b))
+    if first.lower() != second.lower():
+        raise GrandmaError(
+            f"{first[:60]!r} and {second[:60]!r} differ in their words. Change only the marks."
+        )
+    return Diff(a, b, titles)
+
+
+def _roles(tree: Tree) -> dict[tuple[int, int], tuple[int, str]]:
+    """For each run of words that is a node: how telling its highest node's role is, and the role."""
+    found: dict[tuple[int, int], tuple[int, str]] = {}
+    for node, start, end, parent in over_words(tree):
+        if parent and start < end and ((start, end) not in found or node.label == "NP-VOC"):
+            found[start, end] = _role(node, parent)
+    return found
+
+
+def _role(node: Tree, parent: Tree) -> tuple[int, str]:
+    place = next(i for i, child in enumerate(parent.children) if child is node)
+    kind, above = node.label.split("-")[0], parent.label.split("-")[0]
+    labels = [child.label.split("-")[0] for child in parent.children]
+    name, head = explain(node.label), _head(parent)
+    if "VOC" in node.label:
+        return 4, "vocative"
+    if node.word is not None:
+        return 1, f"{name} in the {explain(parent.label).split(':')[0]}"
+    if parent.label == ROOT:
+        return 2, "a sentence of its own" if len(labels) > 1 else f"one {name}"
+    if labels.count(kind) > 1 and kind == above and ({"CC", "CONJP"} & set(labels)):
+        return 3, f"one of {labels.count(kind)} joined {name}s"
+    if kind == "NP" and above in ("VP", "PP"):
+        return 3, f"{'complement' if head.lower() in _LINKING else 'object'} of {head}"
+    if kind == "NP" and above in ("S", "SQ", "SINV") and "VP" in labels[place:]:
+        return 3, f"subject of {head}"
+    if above == "NP" and place and head != _head(node):
+        return 3, f"{'apposition to' if kind == 'NP' else 'modifier of'} {head}"
+    if kind in ("PP", "ADVP", "SBAR", "INTJ") and above in ("VP", "S"):
+        return 3, f"modifier of {head if above == 'VP' else 'the whole clause'}"
+    return 2, f"{name} in the {explain(parent.label).split(':')[0]}"
+
+
+def _head(node: Tree) -> str:
+    """A rough head word: the verb of a clause, the last noun of a noun phrase, or the first word."""
+    while children := [child for child in node.children if words_of(child)]:
+        if node.label.startswith("N"):
+            nouns = [child for child in children if child.label.startswith(("NN", "PRP"))]
+            node = nouns[-1] if nouns else children[0]
+        else:
+            verbs = (child for child in children if child.label.startswith("V"))
+            node = next(verbs, children[0]) if node.label != "PP" else children[0]
+    return node.word or ""

@@ -1,0 +1,47 @@
+"""Drawings as SVG."""
+
+from html import escape
+
+from grandma_lib.trees.drawing import ACCENT, SIZES, Drawing, panels, width_of
+from grandma_lib.trees.tree import Tree
+
+_STYLES = {
+    "title": 'font-weight="bold" text-anchor="start"',
+    "boxed": 'font-weight="bold"',
+    "tag": 'opacity=".75"',
+    "small": 'opacity=".7"',
+}
+
+
+def render(drawing: Drawing, themed: bool = False) -> str:
+    """Black on white; or, if `themed`, in the colour of the page that it is put into."""
+    size = f'width="{drawing.width:.0f}" height="{drawing.height:.0f}"'
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} '
+        f'viewBox="0 0 {drawing.width:.0f} {drawing.height:.0f}" font-family="sans-serif" '
+        'text-anchor="middle" fill="currentColor"',
+        ">" if themed else f' color="#111"><rect {size} fill="#fff"/>',
+    ]
+    for dotted, stroke in ((False, 'opacity=".65"'), (True, 'opacity=".4" stroke-dasharray="1 3"')):
+        lines = (line[:4] for line in drawing.lines if line.dotted == dotted)
+        path = "".join("M{:.0f} {:.0f}L{:.0f} {:.0f}".format(*line) for line in lines)
+        parts.append(f'<path d="{path}" stroke="currentColor" {stroke}/>')
+    for x, y, text, style, hint, node in drawing.texts:
+        if style == "boxed":
+            width = width_of(text, style) + 8
+            parts.append(
+                f'<rect class="differs" x="{x - width / 2:.0f}" y="{y - 10:.0f}" rx="3" height="19" '
+                f'width="{width:.0f}" fill="{ACCENT}" fill-opacity=".18" stroke="{ACCENT}"/>'
+            )
+        tie = f' data-symbol="{node}"' if themed and node is not None else ""
+        parts.append(
+            f'<text x="{x:.0f}" y="{y + SIZES[style] * 0.35:.0f}" font-size="{SIZES[style]}" '
+            f"{_STYLES.get(style, '')}{tie}>{escape(text)}"
+            + (f"<title>{escape(hint)}</title></text>" if hint else "</text>")
+        )
+    return "".join([*parts, "</svg>"])
+
+
+def to_svg(tree: Tree) -> str:
+    """One tree as a picture that stands alone."""
+    return render(panels([tree])[0])

@@ -1,0 +1,112 @@
+"""An immutable constituency tree."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from grandma_lib.core.marks import is_mark
+
+if TYPE_CHECKING:
+    import nltk
+
+ROOT = "ROOT"
+
+
+class Span(NamedTuple):
+    """A node and the tokens `start:end` that it covers."""
+
+    node: Tree
+    start: int
+    end: int
+    parent: Tree | None
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Tree:
+    """A phrase (a label over children) or a leaf (a part-of-speech tag over one word)."""
+
+    label: str
+    children: tuple[Tree, ...] = ()
+    word: str | None = None
+    confidence: float | None = field(default=None, compare=False)
+
+    def __str__(self) -> str:
+        if self.word is not None:
+            return f"({_escape(self.label)} {_escape(self.word)})"
+        return f"({' '.join([_escape(self.label), *map(str, self.children)])})"
+
+    __repr__ = __str__
+
+    def _repr_svg_(self) -> str:
+        from grandma_lib.trees.svg import to_svg  # the drawing code imports this module
+
+        return to_svg(self)
+
+    def leaves(self) -> list[Tree]:
+        """The tagged tokens, left to right."""
+        if self.word is not None:
+            return [self]
+        return [leaf for child in self.children for leaf in child.leaves()]
+
+    def tokens(self) -> list[str]:
+        """The words and marks, left to right."""
+        return [leaf.word or "" for leaf in self.leaves()]
+
+    def spans(self) -> list[Span]:
+        """Every node, leaves included, in pre-order."""
+        found: list[Span] = []
+
+        def visit(node: Tree, start: int, parent: Tree | None) -> int:
+            place, end = len(found), start + (node.word is not None)
+            found.append(Span(node, start, end, parent))
+            for child in node.children:
+                end = visit(child, end, node)
+            found[place] = Span(node, start, end, parent)
+            return end
+
+        visit(self, 0, None)
+        return found
+
+    def traversal(self, closing: bool = False, spell: Callable[[str], str] = str) -> list[str]:
+        """What the tree encoder reads: labels, tags and words in pre-order.
+
+        A label is written `<NP>`, so that the tag IN is never the word "in". Pre-order alone
+        does not say where a phrase ends; `closing` adds `</>` there.
+        """
+        if self.word is not None:
+            return [f"<{self.label}>", spell(self.word)]
+        inside = [symbol for child in self.children for symbol in child.traversal(closing, spell)]
+        return [f"<{self.label}>", *inside, *(["</>"] if closing else [])]
+
+    def without(self, drop: Callable[[Tree], bool]) -> Tree:
+        """Remove the nodes that `drop` picks, and the phrases that this leaves empty."""
+        kept = (child.without(drop) for child in self.children if not drop(child))
+        return replace(self, children=tuple(c for c in kept if c.children or c.word is not None))
+
+    def pruned(self) -> Tree:
+        """The same structure with its marks removed."""
+        return self.without(lambda node: node.word is not None and is_mark(node.word))
+
+    def to_nltk(self) -> nltk.Tree:
+        """The same tree as an `nltk.Tree`."""
+        import nltk  # a second to import, and few callers need it
+
+        inside = [self.word] if self.word is not None else [c.to_nltk() for c in self.children]
+        return nltk.Tree(self.label, inside)
+
+    @classmethod
+    def from_nltk(cls, tree: nltk.Tree) -> Tree:
+        """Convert an `nltk.Tree`. A word with no tag of its own gets Penn's unknown tag, XX."""
+        if len(tree) == 1 and isinstance(tree[0], str):
+            return cls(tree.label(), word=tree[0])
+        parts: Iterator[Tree] = (
+            cls("XX", word=child) if isinstance(child, str) else cls.from_nltk(child)
+            for child in tree
+        )
+        return cls(tree.label() or ROOT, tuple(parts))
+
+
+def _escape(text: str) -> str:
+    return text.replace("(", "-LRB-").replace(")", "-RRB-")

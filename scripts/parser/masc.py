@@ -1,0 +1,114 @@
+"""MASC's gold trees: reading them, their fixed split, and the bracket score."""
+
+import re
+import sys
+import tarfile
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from grandma_lib.core.errors import GrandmaError
+from grandma_lib.core.marks import is_mark
+from grandma_lib.trees.brackets import read_trees
+from grandma_lib.trees.tree import ROOT, Tree
+
+LONGEST_SCORED = 60
+PASSAGE_WORDS = 60
+
+
+def read_part(source: Path, part: str, parentheses: bool = False) -> list[list[Tree]]:
+    """The trees of "train", "dev" or "test", a list for each file.
+
+    MASC tags most parentheses as CODE, outside the syntax. They are dropped unless asked for.
+    """
+
+    def noise(node: Tree) -> bool:
+        wanted = parentheses and node.label == "CODE" and node.word in ("(", ")")
+        return node.label in ("CODE", "SU", "-NONE-") and not wanted
+
+    files = []
+    for name, text in sorted(_files(source)):
+        if {0: "test", 1: "dev"}.get(zlib.crc32(name.encode()) % 10, "train") == part:
+            trees = [_plain_labels(tree.without(noise)) for tree in _trees(name, text)]
+            files.append([Tree(ROOT, _top(tree)) for tree in trees if tree.pruned().children])
+    if not files:
+        raise GrandmaError(f"No {part} files in {str(source)!r}; give MASC's .mrg files.")
+    return files
+
+
+def _files(source: Path) -> Iterator[tuple[str, str]]:
+    if source.is_dir():
+        for path in source.rglob("*.mrg"):
+            yield path.name, path.read_text(encoding="utf-8")
+    elif source.is_file():
+        with tarfile.open(source) as archive:
+            for member in archive:
+                if member.name.endswith(".mrg") and (file := archive.extractfile(member)):
+                    yield Path(member.name).name, file.read().decode("utf-8")
+
+
+def _trees(name: str, text: str) -> Iterator[Tree]:
+    for entry in re.split(r"\n(?=\()", text):
+        try:
+            yield from read_trees(entry)
+        except GrandmaError:
+            print(f"left out a malformed tree in {name}", file=sys.stderr)
+
+
+def _top(tree: Tree) -> tuple[Tree, ...]:
+    return tree.children if tree.label == ROOT else (tree,)
+
+
+def _plain_labels(node: Tree) -> Tree:
+    """Drop indices, and every function tag but the vocative's."""
+    if node.word is not None:
+        return node
+    label, *functions = re.split("[-=]", node.label)
+    label = "NP-VOC" if label == "NP" and "VOC" in functions else label or "X"
+    return replace(node, label=label, children=tuple(map(_plain_labels, node.children)))
+
+
+def scored(files: list[list[Tree]]) -> list[Tree]:
+    """The sentences that count towards F1."""
+    return [tree for file in files for tree in file if len(tree.leaves()) <= LONGEST_SCORED]
+
+
+def passages(files: list[list[Tree]]) -> list[Tree]:
+    """Runs of two or more neighbouring sentences with no marks, up to 60 words each."""
+    runs: list[list[Tree]] = []
+    for file in files:
+        runs.append([])
+        for tree in map(Tree.pruned, file):
+            if sum(len(part.leaves()) for part in [*runs[-1], tree]) > PASSAGE_WORDS:
+                runs.append([])
+            runs[-1].append(tree)
+    return [Tree(ROOT, sum((t.children for t in run), ())) for run in runs if len(run) > 1]
+
+
+def brackets(tree: Tree, vocatives: bool = False) -> Counter[tuple[str, int, int]]:
+    """Labelled spans over the words alone: no marks, root or function tags; PRT counts as ADVP."""
+    words_before = [0]
+    for token in tree.tokens():
+        words_before.append(words_before[-1] + (not is_mark(token)))
+    return Counter(
+        (node.label.split("-")[0].replace("PRT", "ADVP"), words_before[start], words_before[end])
+        for node, start, end, parent in tree.spans()
+        if parent and node.children and words_before[start] < words_before[end]
+        if not vocatives or node.label == "NP-VOC"
+    )
+
+
+def tallies(
+    gold: Iterable[Tree], predicted: Iterable[Tree], vocatives: bool = False
+) -> list[tuple[int, int]]:
+    """For each sentence: twice the brackets that match, and the brackets of both trees."""
+    pairs = zip(gold, predicted, strict=True)
+    found = [(brackets(a, vocatives), brackets(b, vocatives)) for a, b in pairs]
+    return [(2 * (a & b).total(), a.total() + b.total()) for a, b in found]
+
+
+def f1(counts: list[tuple[int, int]]) -> float:
+    """Labelled-bracket F1, from 0 to 100."""
+    return 100 * sum(matched for matched, _ in counts) / sum(total for _, total in counts)

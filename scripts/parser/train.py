@@ -1,0 +1,226 @@
+"""Train the package's parser on MASC. Run it again with the same arguments to resume.
+
+python scripts/parser/train.py MASC --work out/parser
+"""
+
+import argparse
+import json
+import os
+import random
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import augment
+import masc
+import numpy as np
+import torch
+from safetensors.torch import load_file, save_file
+from torch import nn
+from torch.nn.functional import cross_entropy
+
+from grandma_lib.core.errors import GrandmaError
+from grandma_lib.core.hub import MINILM
+from grandma_lib.parsing import adapter
+from grandma_lib.parsing.chart import CHAIN, Chart
+from grandma_lib.trees.tree import Tree
+
+SIZES = {"d_model": 384, "d_label_hidden": 256, "d_tag_hidden": 128}
+RAREST_LABEL = 15
+BATCH_TOKENS = 900
+MASKED_SUBWORDS = 0.02
+IGNORED = -100
+
+
+class LowRank(nn.Module):
+    """A frozen linear layer plus a trained low-rank change (LoRA, Hu et al. 2021)."""
+
+    def __init__(self, layer: nn.Linear, rank: int) -> None:
+        super().__init__()
+        self.weight, self.bias = layer.weight, layer.bias.requires_grad_()
+        self.down = nn.Parameter(torch.randn(rank, layer.in_features) / layer.in_features**0.5 / 2)
+        self.up = nn.Parameter(torch.zeros(layer.out_features, rank))
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        flat = inputs.flatten(0, 1)
+        frozen = torch.addmm(self.bias, flat, self.weight.T)
+        return frozen.addmm_(flat @ self.down.T, self.up.T).unflatten(0, inputs.shape[:2])
+
+
+def chains(tree: Tree) -> dict[tuple[int, int], str]:
+    """The label of each span, with phrases over the same words joined as benepar joins them."""
+    found: dict[tuple[int, int], list[str]] = {}
+    for node, start, end, parent in tree.spans():
+        if parent and node.children and node.label not in found.setdefault((start, end), []):
+            found[start, end].append(node.label)
+    return {span: CHAIN.join(names) for span, names in found.items()}
+
+
+def make_model(files: list[list[Tree]], rank: int) -> tuple[Any, dict[str, Any]]:
+    """The parser with only its heads, biases, layer norms and low-rank changes trainable."""
+    trees = augment.one_pass(files, random.Random(0))
+    labels = Counter(label for tree in trees for label in chains(tree).values())
+    tags = Counter(leaf.label for tree in trees for leaf in tree.leaves())
+    config = {
+        "encoder": MINILM,
+        "sizes": SIZES,
+        "labels": ["", *sorted(name for name, n in labels.items() if n >= RAREST_LABEL)],
+        "tags": sorted(name for name, n in tags.items() if n >= RAREST_LABEL),
+    }
+    model = adapter.build(config)
+    model.pretrained_model.requires_grad_(False)
+    for module in list(model.pretrained_model.encoder.modules()):
+        for name, child in module.named_children():
+            if isinstance(child, nn.Linear):
+                setattr(module, name, LowRank(child, rank))
+            elif isinstance(child, nn.LayerNorm):
+                child.requires_grad_()
+    for layer in model.pretrained_model.encoder.layer:
+        layer.attention.self.dropout.p = 0.0  # it would turn off the fused attention kernel
+    nn.init.constant_(model.f_label[-1].bias, -6.0)  # most spans are not phrases
+    return model, config
+
+
+def batches(trees: list[Tree], rng: random.Random) -> list[list[Tree]]:
+    """Trees of like length together, in a random order."""
+    made: list[list[Tree]] = [[]]
+    for tree in sorted(trees, key=lambda tree: len(tree.leaves()) + rng.random()):
+        if (len(made[-1]) + 1) * (len(tree.leaves()) + 2) > BATCH_TOKENS:
+            made.append([])
+        made[-1].append(tree)
+    rng.shuffle(made)
+    return made
+
+
+def parts(model: Any, trees: list[Tree]) -> list[list[Tree]]:
+    """Halve a batch where a few rows of many subwords would pad all the others."""
+    sized = [(sum(adapter.spell(model, t)[1] for t in tree.tokens()), tree) for tree in trees]
+    sized = sorted((pair for pair in sized if pair[0] <= 200), key=lambda pair: pair[0])
+    sizes, ordered = [size for size, _ in sized], [tree for _, tree in sized]
+    costs = [(i + 1) * size + (len(sizes) - i - 1) * sizes[-1] for i, size in enumerate(sizes)]
+    cut = int(np.argmin(costs)) + 1 if costs else 0
+    return [part for part in (ordered[:cut], ordered[cut:]) if part]
+
+
+def loss_of(model: Any, trees: list[Tree]) -> torch.Tensor:
+    """Cross-entropy over every span's label and every token's tag."""
+    batch = adapter.encode(model, [tree.tokens() for tree in trees])
+    masked = torch.rand(batch["input_ids"].shape, device=model.device) < MASKED_SUBWORDS
+    masked &= batch["input_ids"] >= 1996  # in BERT's vocabulary: words, not marks or [CLS]
+    batch["input_ids"][masked] = model.retokenizer.tokenizer.mask_token_id
+    labels, tags = [], []
+    for tree in trees:
+        leaves = tree.leaves()
+        chart = np.zeros((len(leaves), len(leaves)), dtype=np.int64)
+        for (start, end), label in chains(tree).items():
+            chart[start, end - 1] = model.label_vocab.get(label, IGNORED)
+        labels.append(chart[np.triu_indices(len(leaves))])
+        tags += [model.tag_vocab.get(leaf.label, IGNORED) for leaf in leaves]
+    span_scores, tag_scores = adapter.score(model, batch)
+    assert tag_scores is not None
+    gold = torch.from_numpy(np.concatenate(labels)).to(model.device)
+    gold_tags = torch.tensor(tags, device=model.device)
+    span_loss = cross_entropy(span_scores, gold, reduction="sum")
+    return (span_loss + 0.5 * cross_entropy(tag_scores, gold_tags, reduction="sum")) / BATCH_TOKENS
+
+
+@torch.no_grad()
+def development_f1(model: Any, trees: list[Tree]) -> float:
+    """F1 of the model as it stands."""
+    model.eval()
+    counts = []
+    for group in batches(trees, random.Random(0)):
+        scores, _ = adapter.score(model, adapter.encode(model, [t.tokens() for t in group]))
+        leaves = [tree.leaves() for tree in group]
+        blocks = scores.cpu().split([len(row) * (len(row) + 1) // 2 for row in leaves])
+        rows = zip(leaves, blocks, strict=True)
+        charts = [Chart(row, block.numpy(), list(model.label_vocab)) for row, block in rows]
+        counts += masc.tallies(group, [chart.best()[0] for chart in charts])
+    return masc.f1(counts)
+
+
+def save(tensors: dict[str, torch.Tensor], path: Path, **metadata: str) -> None:
+    """Write a whole file or none."""
+    save_file(tensors, path.with_suffix(".part"), metadata)
+    os.replace(path.with_suffix(".part"), path)
+
+
+def train(args: argparse.Namespace) -> None:
+    """Train, checkpoint, and leave `parser.safetensors` in the work folder after each pass."""
+    torch.manual_seed(0)
+    files = masc.read_part(args.masc, "train", parentheses=True)
+    dev = masc.scored(masc.read_part(args.masc, "dev"))[::3]
+    model, config = make_model(files, args.rank)
+    model.to("cuda" if torch.cuda.is_available() else "cpu")
+    weights = {name: p for name, p in model.named_parameters() if p.requires_grad}
+    groups = [
+        {"params": [p for p in weights.values() if p.ndim == 2], "weight_decay": 0.05},
+        {"params": [p for p in weights.values() if p.ndim == 1], "weight_decay": 0.0},
+    ]
+    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+
+    args.work.mkdir(parents=True, exist_ok=True)
+    checkpoint, done = args.work / "checkpoint.safetensors", (0, 0)
+    plan = torch.tensor([args.passes, args.rank, args.lr], dtype=torch.float64)
+    if checkpoint.exists():
+        stored = load_file(checkpoint, device=str(model.device))
+        if not stored["plan"].cpu().equal(plan):
+            raise GrandmaError(
+                f"{checkpoint} was made with passes, rank and lr {stored['plan'].tolist()}; "
+                "repeat those, or choose another --work folder."
+            )
+        done = tuple(stored["done"].tolist())
+        for name, weight in weights.items():
+            weight.data.copy_(stored[name])
+            keys = ("step", "exp_avg", "exp_avg_sq")
+            optimiser.state[weight] = {key: stored[f"{name}/{key}"] for key in keys}
+        print(f"resuming pass {done[0] + 1} after step {done[1]}", flush=True)
+
+    for number in range(done[0], args.passes):
+        rng, started, losses = random.Random(number), time.monotonic(), []
+        todo = batches(augment.one_pass(files, rng), rng)
+        model.train()
+        for step, trees in enumerate(todo, 1):
+            if (number, step) <= done:
+                continue
+            torch.manual_seed(number * 100_000 + step)  # so that a resumed run repeats exactly
+            progress = (number + (step - 0.5) / len(todo)) / args.passes
+            for group in optimiser.param_groups:
+                group["lr"] = args.lr * min(progress / 0.02, 1.0, (1 - progress) / 0.8)
+            optimiser.zero_grad()
+            for part in parts(model, trees):
+                loss = loss_of(model, part)
+                loss.backward()
+                losses.append(loss.item())
+            nn.utils.clip_grad_norm_(weights.values(), 1.0)
+            optimiser.step()
+            if step % args.save_every == 0 or step == len(todo):
+                state = {"plan": plan, "done": torch.tensor([number, step])}
+                for name, weight in weights.items():
+                    state[name] = weight.detach()
+                    state |= {f"{name}/{k}": v for k, v in optimiser.state[weight].items()}
+                save(state, checkpoint)
+                seconds, mean = time.monotonic() - started, np.mean(losses[-50:])
+                print(f"pass {number + 1} step {step}/{len(todo)} loss {mean:.3f} {seconds:.0f}s")
+        half = {name: weight.detach().half() for name, weight in weights.items()}
+        metadata = {"format": str(adapter.WEIGHTS_FORMAT), "config": json.dumps(config)}
+        save(half, args.work / "parser.safetensors", **metadata)
+        marked, bare = (development_f1(model, t) for t in (dev, [t.pruned() for t in dev]))
+        print(f"pass {number + 1}: development F1 {marked:.2f} with marks, {bare:.2f} without")
+
+
+if __name__ == "__main__":
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("masc", type=Path, help="MASC's .mrg files: a folder or a .tar.gz")
+    options.add_argument("--work", type=Path, default=Path("out/parser"))
+    options.add_argument("--passes", type=int, default=8)
+    options.add_argument("--rank", type=int, default=48)
+    options.add_argument("--lr", type=float, default=2.5e-3)
+    options.add_argument("--save-every", type=int, default=50, metavar="STEPS")
+    sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    try:
+        train(options.parse_args())
+    except GrandmaError as error:
+        sys.exit(f"error: {error}")
