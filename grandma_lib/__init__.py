@@ -27,7 +27,9 @@ _MODULES = {
     "study.statistics": "compare",
     "study.contrasts": "contrasts summary",
     "study.marks": "plant",
+    "study.pairs": "load_pairs",
     "study.probe": "probe",
+    "show.exercises": "check",
     "show.notebook": "start",
     "show.explorer": "explore",
 }

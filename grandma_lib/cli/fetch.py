@@ -12,7 +12,7 @@ def fetch(names: list[str]) -> None:
     """Download these things, or all that a profile needs. The default corpus comes installed."""
     known = [*_PROFILES, *_ENCODERS, *downloads.DOWNLOADS, "rt_sentences"]
     asked = [choose("download", name, known) for name in names or ["class"]]
-    for name in dict.fromkeys(part for name in asked for part in _PROFILES.get(name, [name])):
+    for name in dict.fromkeys(part for one in asked for part in _PROFILES.get(one, [one])):
         if name in _ENCODERS:
             encoder_folder(_ENCODERS[name])
         elif name in downloads.DOWNLOADS:

@@ -42,7 +42,7 @@ DOWNLOADS = {
 
 
 def fetch(name: str) -> Path:
-    """The file behind a name in DOWNLOADS. It reaches the cache whole and checked, or not at all."""
+    """The file behind a name in DOWNLOADS. It is cached whole and checked, or not at all."""
     import pooch
 
     url, sha256 = DOWNLOADS[name]

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import Any
 
 from grandma_lib.core.errors import GrandmaError
 
@@ -99,7 +99,7 @@ def members(
                     yield inner, file.read()
 
 
-def _listing(path: Path) -> Iterator[tuple[str, int, Callable[[], IO[bytes] | None]]]:
+def _listing(path: Path) -> Iterator[tuple[str, int, Callable[[], Any]]]:
     if path.is_dir():
         for file in filter(Path.is_file, path.rglob("*")):
             yield file.relative_to(path).as_posix(), file.stat().st_size, partial(file.open, "rb")

@@ -95,6 +95,8 @@ def named_column(table: pd.DataFrame, role: str, wanted: str | int) -> int:
 
 def find_column(table: pd.DataFrame, role: str, wanted: Column, taken: Sequence[int] = ()) -> int:
     """The place of the "text" or the "label" column: the one named, or the only plain choice."""
+    if not len(table):
+        raise GrandmaError("No row stands under the header. Give a table with rows.")
     if wanted is not None:
         return named_column(table, role, wanted)
     sample = table.iloc[:: len(table) // _SAMPLE + 1]

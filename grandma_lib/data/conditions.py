@@ -36,6 +36,7 @@ CONDITIONS = {
     "no_tone": _without("exclamation", "question"),
     **{f"no_{kind}": _without(kind) for kind in KINDS},
 }
+CONTROLS = "text_only tree_only flat shuffled no_comma no_stop no_tone transcript".split()
 
 
 def condition_named(name: str) -> Condition:

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from grandma_lib.data import cleaning
 from grandma_lib.data.columns import Column, find_column, named_column
 from grandma_lib.data.readers import cell_text, read_table
 
-Source = str | Path | pd.DataFrame
+Source: TypeAlias = str | Path | pd.DataFrame
 CREDITS = {
     "rt_sentences": "Rotten Tomatoes sentences, labelled by Pang and Lee (2005).",
     "sst": "The Stanford Sentiment Treebank, by Socher et al. (2013).",
@@ -31,7 +32,7 @@ _SMALLEST_SAMPLE = 4  # of each class
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Corpus:
-    """`frame` has `text`, `label` and perhaps `group`; `notes` say what was left out or repaired."""
+    """`frame` has `text`, `label` and perhaps `group`; `notes` say what was done to it."""
 
     name: str
     frame: pd.DataFrame

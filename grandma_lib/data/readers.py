@@ -68,8 +68,8 @@ def read_table(
         raise GrandmaError(
             f"The files in {path.name!r} differ in their columns: {listed}. Give one."
         )
-    others = ", ".join([inner.name for inner in files if inner not in tables][:5])
-    notes.append(f"Read as one corpus: {listed}." + f" Left out: {others}." * bool(others))
+    unread = ", ".join([inner.name for inner in files if inner not in tables][:5])
+    notes.append(f"Read as one corpus: {listed}." + f" Left out: {unread}." * bool(unread))
     return pd.concat(parts, ignore_index=True)
 
 
@@ -115,7 +115,7 @@ def _binary(name: str, data: bytes, named: Sequence[Column], notes: list[str]) -
         raise
     except Exception as error:  # openpyxl and pyarrow raise many kinds
         raise GrandmaError(
-            f"{name!r} is not a whole .xlsx or Parquet file ({type(error).__name__}). Save it again."
+            f"{name!r} is not a whole xlsx or Parquet file ({type(error).__name__}). Save it again."
         ) from None
 
     usable, failure = {}, GrandmaError(f"{name!r} is empty. Give a sheet of texts and labels.")
@@ -180,7 +180,7 @@ def _bracketed(text: str, name: str) -> pd.DataFrame:
 
 
 def _fasttext(text: str, name: str, notes: list[str]) -> pd.DataFrame:
-    rows = []
+    rows: list[tuple[str, str]] = []
     for number, line in enumerate(text.split("\n"), 1):
         labels = _FASTTEXT.findall(line)
         if len(labels) > 1:

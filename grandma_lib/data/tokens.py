@@ -21,17 +21,20 @@ _TITLES = "mrs|mr|ms|dr|st|jr|vs"
 # spaCy's rules split `well-made` and leave `great!Loved` whole, so this pattern first separates
 # marks from words, and spaCy then splits only words: `Let's`, `don't`, `$5`.
 _SCANNER = rf"""
-  (?P<whole> (?i:https?://|www\.) [^\s<>"“”]* [\w/]
-    | (?<![\w.+-]) \w[\w.+-]{{0,63}} @ [\w-]+ (?:\.[\w-]+)+
-    | (?:{EMOTICON.pattern}) (?![\w/])
-    | (?:[A-Za-z]\.){{2,}} (?!\w) | (?:ABBREVIATIONS|(?i:{_TITLES}|etc))\. (?!\.)
-    | [A-HJ-Z]\. (?=\ [A-Z])
-    | (?<!\S) (?: (?:[a-z]\ \.\ )+[a-z] | [b-hj-z] | {_TITLES} ) \ \. (?=\ \w)  # pre-split: mr . x
-    | (?i:['’](?:s|re|ve|ll|d|m|em|til|tis|n['’]|\d0s)) (?![\w'’])
-    | [\p{{So}}--[°\ufffd]] (?:[\ufe0f\p{{Emoji_Modifier}}\p{{Regional_Indicator}}]|\u200d\p{{So}}?)* )
-| (?P<word> (?:(?<!\S)[-.](?=\d))? {_LETTER}+
-    (?: (?: [-‐‑'’] | [*_]+ | (?<=\d)[.,:/](?=\d) | \.(?=(?:com|org|net|edu|gov)\b) ) {_LETTER}+ )* )
-| (?P<mark> \.(?:\ ?\.)+ | -+ | \*+ | _+ | `` | '' | \S )
+(?P<whole>
+    (?i:https?://|www\.) [^\s<>"“”]* [\w/]                              # a web address
+  | (?<![\w.+-]) \w[\w.+-]{{0,63}} @ [\w-]+ (?:\.[\w-]+)+               # an e-mail address
+  | (?:{EMOTICON.pattern}) (?![\w/])
+  | (?:[A-Za-z]\.){{2,}} (?!\w) | [A-HJ-Z]\. (?=\ [A-Z])                # U.S.; an initial
+  | (?:ABBREVIATIONS|(?i:{_TITLES}|etc)) \. (?!\.)
+  | (?<!\S) (?:(?:[a-z]\ \.\ )+[a-z]|[b-hj-z]|{_TITLES}) \ \. (?=\ \w)  # pre-split: mr . li
+  | (?i:['’](?:s|re|ve|ll|d|m|em|til|tis|n['’]|\d0s)) (?![\w'’])        # pre-split: it 's
+  | [\p{{So}}--[°\ufffd]]                                               # an emoji
+    (?:[\ufe0f\p{{Emoji_Modifier}}\p{{Regional_Indicator}}]|\u200d\p{{So}}?)*
+) | (?P<word>
+    (?:(?<!\S)[-.](?=\d))? {_LETTER}+
+    (?:(?:[-‐‑'’]|[*_]+|(?<=\d)[.,:/](?=\d)|\.(?=(?:com|org|net|edu|gov)\b)) {_LETTER}+)*
+) | (?P<mark> \.(?:\ ?\.)+ | -+ | \*+ | _+ | `` | '' | \S )
 """
 
 

@@ -71,7 +71,8 @@ def frozen_features(name: str, texts: Sequence[str]) -> np.ndarray:
         from grandma_lib.learn.encoders import mean_state
 
         encoder, rows = _frozen(name, identity), subwords(name, missing)
-        order, found = sorted(range(len(rows)), key=lambda i: -len(rows[i])), {}
+        order = sorted(range(len(rows)), key=lambda i: -len(rows[i]))
+        found: dict[int, np.ndarray] = {}
         while order:
             size = _BATCH_SUBWORDS // len(rows[order[0]])
             batch, order = order[:size], order[size:]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -64,7 +64,10 @@ def optimisers_for(network: Network, settings: Settings) -> list[torch.optim.Opt
     groups: dict[str, list[Tensor]] = {"embed": [], "bert": [], "rest": []}
     for name, weight in network.named_parameters():
         groups.get(name.split(".")[0], groups["rest"]).append(weight)
-    dense = [{"params": groups["rest"]}, {"params": groups["bert"], "lr": settings.encoder_lr}]
+    dense: list[dict[str, Any]] = [
+        {"params": groups["rest"]},
+        {"params": groups["bert"], "lr": settings.encoder_lr},
+    ]
     sparse = [torch.optim.SparseAdam(groups["embed"], settings.lr)] if groups["embed"] else []
     return [torch.optim.Adam(dense, settings.lr, fused=True), *sparse]
 
@@ -93,7 +96,7 @@ def train_epoch(
 def probabilities(network: Network, batcher: Batcher, rows: np.ndarray) -> np.ndarray:
     """[rows, classes], in the order of `rows`."""
     network.eval()
-    found = {}
+    found: dict[int, np.ndarray] = {}
     for bucket in batcher.buckets(rows, 64):
         shares = network(batcher(bucket)).logits.softmax(-1).cpu().numpy()
         found.update(zip(bucket.tolist(), shares, strict=True))

@@ -60,7 +60,7 @@ def _load(name: str, identity: str) -> tuple[Lookup, int]:
 
 
 def read_vectors(path: Path) -> dict[str, np.ndarray]:
-    """GloVe's or word2vec's text format, gzipped or not, or GloVe's own zip. Keys are lower case."""
+    """GloVe's or word2vec's text format, gzipped or not, or GloVe's own zip, by lower-cased word."""
     if path.suffix.lower() == ".zip":
         data = b"".join(data for _, data in members(path, lambda inner: inner.name == GLOVE_FILE))
     else:
@@ -75,7 +75,7 @@ def read_vectors(path: Path) -> dict[str, np.ndarray]:
             size = size or len(cells) - 1
             try:
                 vector = np.array(cells[-size:], dtype=np.float32)
-                sound = len(cells) > size and np.isfinite(vector).all()
+                sound = len(cells) > size and bool(np.isfinite(vector).all())
                 sound = sound and not (len(cells) > size + 1 and "." in cells[1].strip("."))
             except ValueError:
                 sound = False

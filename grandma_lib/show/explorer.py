@@ -122,11 +122,11 @@ class Explorer(w.VBox):
         return views.scrolling(render(panels([self.shown])[0], themed=True))
 
     def _offer_files(self) -> None:
-        links = [
-            f'<a download="tree{ending}" style="text-decoration:underline" href="data:application/'
-            f'octet-stream;base64,{base64.b64encode(as_bytes(self.shown, ending)).decode()}">{name}</a>'
-            for ending, name in zip(FORMATS, ("SVG", "PNG", "LaTeX", "Penn brackets"), strict=True)
-        ]
+        links = []
+        for ending, name in zip(FORMATS, ("SVG", "PNG", "LaTeX", "Penn brackets"), strict=True):
+            data = base64.b64encode(as_bytes(self.shown, ending)).decode()
+            address = f"data:application/octet-stream;base64,{data}"
+            links.append(f'<a download="tree{ending}" href="{address}"><u>{name}</u></a>')
         self.links.value = " · ".join(links)
 
 

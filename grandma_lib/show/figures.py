@@ -1,4 +1,4 @@
-"""The figures. They share one theme, in Okabe and Ito's colours, with a shape beside each colour."""
+"""The figures, in one theme: colours safe for colour-blind readers, each with its own shape."""
 
 import io
 import textwrap
@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 KEPT, STRIPPED, INK = "#0072b2", "#d55e00", "#333333"
 _CONDITIONS = {"kept": (KEPT, "o"), "stripped": (STRIPPED, "s"), "pruned": ("#009e73", "D")}
 _OTHERS = ["#333333", "#cc79a7", "#e69f00", "#56b4e9", "#999999", "#882255"]
-_THEME = {
+_THEME: Any = {
     "text.parse_math": False,  # "$5 or $6" is text
     "font.size": 10, "figure.titlesize": 12, "figure.titleweight": "bold", "axes.titlesize": 10,
     "axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False,
@@ -183,4 +183,34 @@ def architecture(settings: Any) -> Figure:
     axes.text(1, 1.5, "text encoder", ha="center", style="italic")
     axes.text(1, -0.6, "tree encoder", ha="center", style="italic")
     figure.suptitle("Two readings of one text, joined")
+    return figure
+
+
+@themed
+def growth(curves: pd.DataFrame) -> Figure:
+    """Accuracy against training rows: a panel for each text encoder, with and without the tree."""
+    kept = curves[(curves["condition"] == "kept") & (curves["model"] != "bag_of_words")]
+    parts = [*kept.groupby(kept["model"].str.removesuffix("+tree"), sort=False)]
+    parts.append(("controls", curves.drop(kept.index)))
+    figure = Figure(figsize=(10, 3.4))
+    grid, handles = figure.subplots(1, len(parts), sharey=True), {}
+    for axes, (title, part) in zip(grid, parts, strict=True):
+        for (model, condition), line in part.groupby(["model", "condition"]):
+            name = "with the tree" if "+" in model else "text alone"
+            name = condition if condition != "kept" else model if title == "controls" else name
+            colour, style = {
+                "text alone": (INK, "o--"), "with the tree": ("#cc79a7", "^-"),
+                "stripped": (STRIPPED, "s-"), "bag_of_words": ("0.5", "x:"),
+            }[name]  # fmt: skip
+            [handles[name]] = axes.plot(
+                line["training_rows"], line["accuracy"], style, color=colour
+            )
+            axes.fill_between("training_rows", "low", "high", data=line, color=colour, alpha=0.12)
+        sizes = sorted(part["training_rows"].unique())
+        axes.set(title=title, xscale="log", ylim=(0.3, 1.02), xticks=sizes, xticklabels=sizes)
+        axes.minorticks_off()
+    figure.legend(handles.values(), handles, loc="outside right center")
+    figure.suptitle("Addressed or object? Held-out frames and words, with corrected 95% intervals")
+    figure.supxlabel("Training sentences", size=10)
+    figure.supylabel("Accuracy", size=10)
     return figure

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from grandma_lib.core.cache import replacing
 from grandma_lib.core.errors import GrandmaError, choose
+from grandma_lib.core.files import bundled
 from grandma_lib.core.profiles import (
     SETTING_NAMES,
     Settings,
@@ -25,6 +26,7 @@ from grandma_lib.data.corpus import Corpus, load_corpus, load_texts
 from grandma_lib.learn.inputs import MODELS
 from grandma_lib.parsing import dependencies
 from grandma_lib.show import figures, page
+from grandma_lib.study.results import RUN, load_runs
 from grandma_lib.trees.diff import Diff
 from grandma_lib.trees.export import export
 
@@ -69,6 +71,24 @@ class Notebook:
             display(page.say("sedt_lstm is left out.", dependencies.MISSING))
             return [model for model in models if model != "sedt_lstm"]
         return list(models)
+
+    def published(self, name: str) -> pd.DataFrame:
+        """A table of results that travels with the package."""
+        return pd.read_csv(bundled("figures") / f"{name}.csv")
+
+    def runs(self) -> pd.DataFrame:
+        """The runs that the parameters name; else the published, and this output folder's."""
+        given, out = self.parameters["runs"], os.environ.get("GRANDMA_OUT")
+        tables = [load_runs(given)]
+        sources = ["the published study" if given is None else str(given)]
+        if given is None and self.parameters["corpus"] is not None:
+            if out and list(Path(out).rglob("*runs.csv")):
+                tables.append(load_runs(out))
+                sources.append("this output folder")
+            else:
+                display(page.say("This notebook trains nothing. Name your results with `runs`."))
+        display(page.say(f"{sum(map(len, tables)):,} runs, from {' and '.join(sources)}."))
+        return pd.concat(tables, ignore_index=True).drop_duplicates(["run", *RUN])
 
     def keep(self, name: str, item: Figure | Diff | None, data: pd.DataFrame | None = None) -> None:
         """Under `grandma run`, write a figure and the table behind it into the output folder."""

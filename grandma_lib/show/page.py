@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -59,7 +60,7 @@ def table(frame: pd.DataFrame, digits: int = 3, longest: int = 300) -> Shown:
     return Shown(html, "\n".join(" | ".join(row) for row in rows))
 
 
-def shaded(tokens: Sequence[str], weights: Sequence[float]) -> Shown:
+def shaded(tokens: Sequence[str], weights: Any) -> Shown:
     """Tokens, each darker and more heavily underlined the more weight it has."""
     top = max(weights, default=1) or 1
     spans = [

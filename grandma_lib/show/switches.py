@@ -45,7 +45,9 @@ class Switches(w.VBox):
     @property
     def edited(self) -> list[Token]:
         """The tokens that are switched on."""
-        return [item.token for item in self._items if item.on]
+        gaps = [True, *(item.on for item in self._items)]  # a dropped mark leaves a space
+        rows = (pair for pair in zip(self._items, gaps, strict=False) if pair[0].on)
+        return [i.token if joined or i.token.gap else Token(i.token.text) for i, joined in rows]
 
     def show(self, text: str) -> None:
         """Start again from this text."""

@@ -29,7 +29,7 @@ def inseparable(corpus: Corpus) -> np.ndarray:
     keys = [pd.Series([re.sub(r"[\W_]", "", text.lower()) for text in corpus.frame["text"]])]
     if "group" in corpus.frame:  # an empty cell ties its row to no other
         names = corpus.frame["group"].astype(str).str.strip().str.lower().reset_index(drop=True)
-        keys.append(names.where(names != "", [f"\0{row}" for row in rows]))
+        keys.append(names.where(names != "", [f" {row}" for row in rows]))
     for key in keys:
         links.append(pd.Series(rows).groupby(key).transform("first").to_numpy())
     edges = np.tile(rows, len(links)), np.concatenate(links)

@@ -34,7 +34,7 @@ _NOT_COMPUTED_WITH = ("profile", "rows", "splits", "margin", "parser", "vectors"
 Run = tuple[str, str, int]  # model, condition, split
 
 
-class _Study:
+class Study:
     """A corpus and its settings. Nothing is tokenised or parsed unless a run is missing."""
 
     def __init__(self, corpus: Corpus | Source, profile: str, changes: dict[str, Any]) -> None:
@@ -157,7 +157,7 @@ def sweep(
     Finished runs come from the cache. A run that fails gives a warning, and a row with its
     `error` and no scores. `scheduler` is a Dask scheduler's address.
     """
-    study = _Study(corpus, profile, settings | {"splits": splits})
+    study = Study(corpus, profile, settings | {"splits": splits})
     arms = [(m, c) for m in as_names("models", models) for c in as_names("conditions", conditions)]
     runs = [(*arm, split) for split in range(study.settings.splits) for arm in arms]
     rows = []
@@ -183,7 +183,7 @@ def train_each(
     """`train` for several models and conditions at once, on every core."""
     from grandma_lib.learn.classifier import from_bytes
 
-    study, split = _Study(corpus, profile, settings), whole_number("split", split, 0)
+    study, split = Study(corpus, profile, settings), whole_number("split", split, 0)
     names = [choose("model", model, MODELS) for model in as_names("models", models)]
     runs = [(model, c, split) for model in names for c in as_names("conditions", conditions)]
     # A saved model names its resources, so they must be found from any working folder.

@@ -17,6 +17,8 @@ Outcome = tuple[Job, Result | Exception]
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 _WORKER_BYTES = 1 << 30
 
+warnings.filterwarnings("ignore", "A worker stopped while", module="loky")  # idle; loky replaces it
+
 
 def default_workers() -> int:
     """One for each core that this process may use, as far as the memory goes."""
@@ -43,7 +45,7 @@ def run_jobs(jobs: Sequence[Job], workers: int, scheduler: str | None) -> Iterat
         environment = _ONE_THREAD | {"GRANDMA_CACHE": str(cache_folder().resolve())}
 
         def pool(**options: bool) -> Any:
-            return loky.get_reusable_executor(workers, timeout=20, env=environment, **options)
+            return loky.get_reusable_executor(workers, timeout=60, env=environment, **options)
 
         try:
             yield from _pooled(jobs, pool, workers)

@@ -101,7 +101,7 @@ def diff(a: Tree, b: Tree, titles: tuple[str, str] = ("", "")) -> Diff:
 
 
 def _roles(tree: Tree) -> dict[tuple[int, int], tuple[int, str]]:
-    """For each run of words that is a node: how telling its highest node's role is, and the role."""
+    """For each run of words that is a node: its highest node's role, and how telling it is."""
     found: dict[tuple[int, int], tuple[int, str]] = {}
     for node, start, end, parent in over_words(tree):
         if parent and start < end and ((start, end) not in found or node.label == "NP-VOC"):
@@ -134,7 +134,7 @@ def _role(node: Tree, parent: Tree) -> tuple[int, str]:
 
 
 def _head(node: Tree) -> str:
-    """A rough head word: the verb of a clause, the last noun of a noun phrase, or the first word."""
+    """A rough head word: a clause's verb, a noun phrase's last noun, or else the first word."""
     while children := [child for child in node.children if words_of(child)]:
         if node.label.startswith("N"):
             nouns = [child for child in children if child.label.startswith(("NN", "PRP"))]

@@ -30,8 +30,9 @@ def render(drawing: Drawing, themed: bool = False) -> str:
         if style == "boxed":
             width = width_of(text, style) + 8
             parts.append(
-                f'<rect class="differs" x="{x - width / 2:.0f}" y="{y - 10:.0f}" rx="3" height="19" '
-                f'width="{width:.0f}" fill="{ACCENT}" fill-opacity=".18" stroke="{ACCENT}"/>'
+                f'<rect class="differs" x="{x - width / 2:.0f}" y="{y - 10:.0f}" rx="3" '
+                f'height="19" width="{width:.0f}" fill="{ACCENT}" fill-opacity=".18" '
+                f'stroke="{ACCENT}"/>'
             )
         tie = f' data-symbol="{node}"' if themed and node is not None else ""
         parts.append(

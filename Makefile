@@ -1,0 +1,28 @@
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: notebooks test lab site publish
+
+notebooks: $(READY)
+	$(BIN)/grandma run --out out
+
+test: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/python -m pytest
+
+lab: $(READY)
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab notebooks
+
+# The stored notebooks as linked pages that need no kernel and no network.
+site: $(READY)
+	$(BIN)/python scripts/build_site.py site
+
+# Rewrites the notebooks' stored outputs and figures/.
+publish: $(READY)
+	$(BIN)/python scripts/publish.py
+
+$(READY): environment.yml pyproject.toml constraints.txt
+	sh scripts/setup.sh
+	touch $@

@@ -1,0 +1,81 @@
+"""Minimal pairs: reading a file of them, and scoring the parser on them."""
+
+import random
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from grandma_lib.core.errors import GrandmaError
+from grandma_lib.core.files import decode, existing, read_bytes
+from grandma_lib.core.marks import is_mark
+from grandma_lib.data.columns import named_column, table_from
+from grandma_lib.data.delimited import read_grid
+from grandma_lib.data.tokens import Token, join, tokenize
+from grandma_lib.parsing.parser import parse_all
+from grandma_lib.trees.diff import phrases, words_of
+from grandma_lib.trees.tree import Tree
+
+PAIRS = Path(__file__).with_name("pairs.tsv")
+_REQUIRED = ["kind", "a", "b", "same"]
+_OPTIONAL = ["reading_a", "reading_b", "expect_a", "expect_b"]
+
+
+def words_in(text: str) -> list[str]:
+    """The tokens of a text that are not marks."""
+    return [token.text for token in tokenize(text) if not is_mark(token.text)]
+
+
+def load_pairs(path: str | Path | None = None) -> pd.DataFrame:
+    """The package's model-labelled pairs, or a file like it. Adds `shorter`: `a` less one word."""
+    found = PAIRS if path is None else existing(path, "file of pairs")
+    text = re.sub(r"(?m)^# .*", "", decode(read_bytes(found), found.name, []))
+    table = table_from(read_grid(text, found.name, []), found.name, _REQUIRED, [])
+    table.columns = table.columns.str.lower()
+    for column in _REQUIRED:
+        named_column(table, "A needed column", column)
+    pairs = table.reindex(columns=_REQUIRED + _OPTIONAL, fill_value="").map(str.strip)
+    if pairs.empty:
+        raise GrandmaError(f"{found.name} holds no pairs. Add a row for each.")
+    for row in pairs.itertuples():
+        words = words_in(row.a)
+        if not words or any(words_in(x) != words or x == row.a for x in (row.b, row.same)):
+            raise GrandmaError(
+                f"{found.name}: {row.a!r}, {row.b!r} and {row.same!r} must have the same words, "
+                "letter case included, and other marks. Change only the marks."
+            )
+        for expected in filter(None, (row.expect_a, row.expect_b)):
+            inside = " ".join(words_in(expected.partition(": ")[2]))
+            if not inside or f" {inside} " not in f" {' '.join(words)} ":
+                raise GrandmaError(
+                    f"{found.name}: write {expected!r} as 'LABEL: words of the pair'."
+                )
+    return pairs.assign(shorter=pairs["a"].map(_less_a_word))
+
+
+def _less_a_word(text: str) -> str:
+    tokens = tokenize(text)
+    gone = random.Random(text).choice([i for i, t in enumerate(tokens) if not is_mark(t.text)])
+    return join(Token(token.text) for i, token in enumerate(tokens) if i != gone)
+
+
+def has_phrase(tree: Tree, expected: str) -> bool:
+    """Whether a tree has a phrase written as "NP-VOC: grandma"."""
+    label, _, text = expected.partition(": ")
+    words, wanted = words_of(tree), words_in(text)
+    return any(name == label and words[start:end] == wanted for name, start, end in phrases(tree))
+
+
+def parser_on_pairs(pairs: pd.DataFrame, parser: str | Path = "masc") -> pd.DataFrame:
+    """The pairs that expect a phrase: `right` if each tree has its own and not the other's."""
+    pairs = pairs[(pairs["expect_a"] != "") | (pairs["expect_b"] != "")]
+    sides = {}
+    for own, other in ("ab", "ba"):
+        trees = parse_all(pairs[own], parser=parser)
+        rows = zip(trees, pairs[f"expect_{own}"], pairs[f"expect_{other}"], strict=True)
+        sides[f"right_{own}"] = [
+            (not wanted or has_phrase(tree, wanted)) and not has_phrase(tree, unwanted)
+            for tree, wanted, unwanted in rows
+        ]
+    pairs = pairs.assign(**sides)
+    return pairs.assign(right=pairs["right_a"] & pairs["right_b"])

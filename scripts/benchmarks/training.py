@@ -1,0 +1,99 @@
+"""Training throughput at the paper's sizes, three ways; and two workers against one.
+
+python scripts/benchmarks/training.py SST IMDB
+"""
+
+import os
+import sys
+import tempfile
+from functools import partial
+
+import numpy as np
+import torch
+from measuring import seconds
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+import grandma_lib as gl
+from grandma_lib.core.profiles import MAX_WORDS, settings_for
+from grandma_lib.data.corpus import Corpus
+from grandma_lib.data.tokens import tokenize
+from grandma_lib.learn import trainer
+from grandma_lib.learn.batches import Batch, Batcher, Symbols
+from grandma_lib.learn.inputs import prepare
+
+SETTINGS = settings_for("paper", vectors="minilm")  # as wide as GloVe, and nothing to download
+TIMED_BATCHES = 12
+
+
+class Usual(nn.Module):
+    """torch's own bidirectional GRU, on padded or on packed rows."""
+
+    def __init__(self, like: nn.GRU, packed: bool) -> None:
+        super().__init__()
+        self.gru = nn.GRU(like.input_size, like.hidden_size, batch_first=True, bidirectional=True)
+        self.packed = packed
+
+    def forward(self, x: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        rows = pack_padded_sequence(x, lengths.cpu(), True, False) if self.packed else x
+        states, last = self.gru(rows)
+        return pad_packed_sequence(states, True)[0] if self.packed else states, torch.cat(
+            [*last], 1
+        )
+
+
+def to_128(batch: Batch) -> Batch:
+    """The text padded to 128 words, and the tree to its usual 2.8 symbols for each."""
+
+    def widen(symbols: Symbols, width: int) -> Symbols:
+        extra, pad = max(0, width - symbols.ids.shape[1]), nn.functional.pad
+        start, ids = pad(symbols.start, (0, 0, 0, extra)), pad(symbols.ids, (0, extra))
+        return Symbols(start, ids, symbols.lengths)
+
+    tree = batch.tree and widen(batch.tree, round(2.8 * MAX_WORDS))
+    return batch._replace(text=widen(batch.text, MAX_WORDS), tree=tree)
+
+
+def throughput(corpus: Corpus, model: str) -> dict[str, float]:
+    """Rows a second on one thread, over batches spread evenly from short to long."""
+    tokens, rows = [tokenize(t, MAX_WORDS) for t in corpus.frame["text"]], np.arange(len(corpus))
+    inputs, rates = prepare(tokens, model, [gl.CONDITIONS["kept"]], SETTINGS), {}
+    for way in ("bucketed", "padded", "packed"):
+        with trainer.repeatable(0):
+            network, _, vocabulary, _ = trainer.untrained(model, inputs, rows, 2, SETTINGS)
+            batcher = Batcher(inputs, vocabulary, trainer.best_device())
+            groups = batcher.buckets(rows, 32)
+            if way != "bucketed":
+                groups = np.split(np.random.default_rng(0).permutation(rows), len(groups))
+                for name, layer in list(network.named_children()):
+                    if name.endswith("_rnn"):
+                        setattr(network, name, Usual(layer.rightward, way == "packed"))  # type: ignore[arg-type]
+                network.to(batcher.device)
+            places = ((np.arange(TIMED_BATCHES) + 0.5) * len(groups) / TIMED_BATCHES).astype(int)
+            batches = [batcher(groups[i]) for i in places]
+            batches = list(map(to_128, batches)) if way == "padded" else batches
+            steps = [(batch, torch.arange(32, device=batcher.device) % 2) for batch in batches]
+            step = partial(trainer.train_epoch, network, trainer.optimisers_for(network, SETTINGS))
+            step(steps[:1])
+            rates[way] = 32 * len(steps) / seconds(partial(step, steps))
+    return rates
+
+
+if __name__ == "__main__":
+    sst = gl.load_corpus(sys.argv[1], mapping="polarity")
+    for name, corpus in {
+        "SST": sst.sample(1600),
+        "IMDB": gl.load_corpus(sys.argv[2], rows=384),
+    }.items():
+        for model in ("bigru_attn", "bigru_attn+tree"):
+            rates = throughput(corpus, model)
+            ours = rates.pop("bucketed")
+            others = ", ".join(f"{ours / rate:.1f} times {way}" for way, rate in rates.items())
+            print(f"{name}, {model}: {ours:.0f} rows a second; {others}", flush=True)
+
+    times = {}
+    for workers in (1, 2):
+        with tempfile.TemporaryDirectory() as os.environ["GRANDMA_CACHE"]:
+            options = {"profile": "paper", "vectors": "minilm", "epochs": 3, "workers": workers}
+            times[workers] = seconds(partial(gl.sweep, sst, "bigru_attn", "kept", 6, **options))
+    print(f"Two workers: {times[1] / times[2]:.2f} times one ({times[2]:.0f} s, {times[1]:.0f} s)")

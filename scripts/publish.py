@@ -1,0 +1,39 @@
+"""Run the notebooks at the class profile, and store their outputs and figures in the repository."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import nbformat
+
+from grandma_lib.cli.main import main
+from grandma_lib.cli.pages import without_widgets
+
+ROOT = Path(__file__).resolve().parents[1]
+OUT = ROOT / "out" / "publish"
+
+
+def store(executed: Path) -> None:
+    """Keep the outputs, less what belongs to one run on one machine: times, paths and progress."""
+    notebook = without_widgets(nbformat.read(executed, as_version=4))
+    notebook.metadata = {key: notebook.metadata[key] for key in ("kernelspec", "language_info")}
+    for cell in notebook.cells:
+        cell.metadata = {"tags": cell.metadata["tags"]} if cell.metadata.get("tags") else {}
+        if cell.cell_type == "code":
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+    text = nbformat.writes(nbformat.from_dict(notebook))
+    if str(ROOT) in text or f"{Path.home()}/" in text:
+        sys.exit(f"{executed.name} shows a path of this machine; it was not stored.")
+    (ROOT / "notebooks" / executed.name).write_text(text + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    shutil.rmtree(OUT, ignore_errors=True)
+    if status := main(["run", *sys.argv[1:], "--out", str(OUT)]):
+        sys.exit(status)
+    for path in sorted(OUT.glob("*.ipynb")):
+        store(path)
+    for figure in sorted(OUT.glob("figures/*.png")):
+        for file in (figure, OUT / "tables" / f"{figure.stem}.csv"):
+            if file.exists():
+                shutil.copyfile(file, ROOT / "figures" / file.name)

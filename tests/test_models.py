@@ -1,0 +1,150 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from conftest import ROOT, needs_spacy_model
+
+import grandma_lib as gl
+from grandma_lib.core.profiles import settings_for
+from grandma_lib.data.tokens import tokenize
+from grandma_lib.learn import trainer
+from grandma_lib.learn.batches import Batcher
+from grandma_lib.learn.encoders import Bidirectional, DependencyPaths
+from grandma_lib.learn.inputs import prepare
+from grandma_lib.parsing import dependencies
+from grandma_lib.study.splits import make_splits
+
+TEXTS = ["Good.", "Let's eat, grandma!", "", "...", "It was long, slow and dull; I left. Why not?"]
+ROWS = np.arange(len(TEXTS))
+EVERY = [*((model, False) for model in gl.MODELS), ("bert+tree", True)]
+
+
+def built(model, finetune=False, condition="kept", **changes):
+    needs_spacy_model(model)
+    settings = settings_for("smoke", finetune=finetune, dropout=0, **changes)
+    inputs = prepare(list(map(tokenize, TEXTS)), model, [gl.CONDITIONS[condition]], settings)
+    with trainer.repeatable(0):
+        network, _, vocabulary, _ = trainer.untrained(model, inputs, ROWS, 3, settings)
+    return network.eval(), Batcher(inputs, vocabulary, trainer.best_device())
+
+
+@pytest.mark.parametrize(("model", "finetune"), EVERY)
+def test_a_row_does_not_depend_on_its_batch_or_padding(model, finetune):
+    network, batcher = built(model, finetune)
+    together = network(batcher(ROWS)).fused
+    alone = torch.cat([network(batcher(ROWS[i : i + 1])).fused for i in ROWS])
+    assert torch.allclose(together, alone, atol=1e-5)
+    assert not torch.allclose(together[0], together[1], atol=1e-3)
+
+
+@pytest.mark.parametrize(("model", "finetune"), EVERY)
+def test_every_weight_gets_a_gradient(model, finetune):
+    network, batcher = built(model, finetune)
+    network.train()(batcher(ROWS)).logits.square().sum().backward()
+    idle = [
+        n for n, w in network.named_parameters() if w.grad is None or not w.grad.to_dense().any()
+    ]
+    assert idle == []
+
+
+@pytest.mark.parametrize("model", [model for model in gl.MODELS if "+" in model])
+def test_the_output_changes_when_only_the_tree_does(model):
+    network, batcher = built(model)
+    before = network(batcher(ROWS[1:2]))
+    tree, labels = batcher.inputs.sequences["tree"][1], batcher.inputs.symbols
+    tree[tree == labels.index("<NP-VOC>")] = labels.index("<NP>")
+    after = network(batcher(ROWS[1:2]))
+    assert before.text.equal(after.text)
+    assert not before.logits.equal(after.logits)
+
+
+def test_our_bigru_is_torchs():
+    ours, theirs = Bidirectional(torch.nn.GRU, 3, 4), torch.nn.GRU(3, 4, bidirectional=True)
+    backward = {f"{name}_reverse": w for name, w in ours.leftward.state_dict().items()}
+    theirs.load_state_dict(ours.rightward.state_dict() | backward)
+    x = torch.randn(1, 7, 3)
+    (states, last), (expected, ends) = ours(x, torch.tensor([5])), theirs(x[0, :5])
+    assert torch.allclose(states[0, :5], expected, atol=1e-6)
+    assert torch.allclose(last[0], ends.flatten(), atol=1e-6)
+
+
+def test_a_path_runs_from_the_word_to_the_root():
+    layer, x, state = DependencyPaths(3, 4), torch.randn(1, 4, 3), None
+    for place in (0, 3, 1):
+        state = layer.cell(x[:, place], state)
+    paths = layer(x, torch.tensor([[3, 1, 1, 1]]), torch.tensor([4]))
+    assert torch.allclose(paths[0, 0, 3:], state[0][0], atol=1e-6)
+
+
+def test_the_paper_profile_has_the_papers_sizes():
+    sizes = {"text_size": 256, "tree_size": 128, "fusion_size": 512, "hidden_size": 128}
+    assert sizes.items() <= vars(settings_for("paper")).items()
+    network, _ = built("bigru_attn+tree", **sizes)
+    assert network.fuse.weight.shape == (512, 2 * 256 + 2 * 128)
+    assert [layer.out_features for layer in network.classify[1::2]] == [512, 128, 3]
+
+
+def test_encoders_see_the_same_words_and_controls_have_as_many_weights():
+    weights, words = {}, set()
+    for condition in ("kept", "stripped", "pruned", "flat", "shuffled", "text_only", "no_comma"):
+        network, batcher = built("bigru+tree", condition=condition)
+        weights[condition], inputs = sum(w.numel() for w in network.parameters()), batcher.inputs
+        for rows in inputs.sequences.values():
+            symbols = (inputs.symbols[i] for i in np.concatenate(rows) if i)
+            words.add(tuple(s for s in symbols if s not in inputs.labels and not gl.is_mark(s)))
+    assert len(words) == 1
+    assert weights["kept"] == weights["flat"] == weights["shuffled"]
+
+
+def test_frozen_vectors_leave_only_labels_and_unknown_words_to_train():
+    network, batcher = built("bigru+tree", freeze_vectors=True)
+    assert len(network.embed.change.weight) == len(batcher.inputs.labels) + 1
+
+
+def test_no_test_row_reaches_training(reviews, empty_cache, monkeypatch):
+    splits = make_splits(reviews, 1, 0)
+    monkeypatch.setattr("grandma_lib.study.sweep.make_splits", lambda *_: splits)
+
+    def weights(rows):
+        frame = reviews.frame.copy()
+        frame.loc[rows, "text"], frame.loc[rows, "label"] = "zebras, truly!", "positive"
+        model = gl.train(replace(reviews, frame=frame), "bigru_attn", profile="smoke")
+        return torch.cat([w.flatten() for w in model.fit.network.parameters()]).tolist()
+
+    assert weights(splits[0].test) == weights([]) != weights(splits[0].train[:1])
+
+
+def test_a_model_learns_and_survives_saving(tmp_path):
+    rows = [(f"{word}, film {i}!", word) for i in range(60) for word in ("good", "bad", "odd")]
+    corpus = gl.load_corpus(pd.DataFrame(rows, columns=["text", "label"]))
+    model = gl.train(corpus, profile="smoke", epochs=25, patience=25, lr=0.02)
+    assert model.run["accuracy"] > 0.9
+    new = ["bad, unseen film", "good, unseen film"]
+    assert list(model.predict(new)["label"]) == ["bad", "good"]
+    model.save(tmp_path / "a model")
+    assert gl.load_model(tmp_path / "a model").predict(new).equals(model.predict(new))
+    (tmp_path / "a model").write_bytes((tmp_path / "a model").read_bytes()[:-9])
+    with pytest.raises(gl.GrandmaError, match="not a whole saved model"):
+        gl.load_model(tmp_path / "a model")
+
+
+def test_a_format_1_model_still_opens():
+    model = gl.load_model(ROOT / "tests/stored/model_format_1.safetensors")
+    assert list(model.predict(["bad, unseen film", "good, unseen film"])["label"]) == [
+        "bad",
+        "good",
+    ]
+
+
+def test_unseen_words_keep_their_own_vectors(reviews):
+    model = gl.train(reviews, "bigru", profile="smoke")
+    assert not {"zebra", "walrus"} & set(model.fit.vocabulary)
+    assert gl.probe("zebra", "walrus", model)["text"][0] > 1e-3
+
+
+def test_without_the_spacy_model_the_command_is_given(reviews, monkeypatch):
+    monkeypatch.setattr(dependencies, "MODEL", "en_core_web_absent")
+    with pytest.raises(gl.GrandmaError, match="spacy download"):
+        gl.sweep(reviews, "sedt_lstm", profile="smoke")

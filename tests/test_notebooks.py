@@ -1,0 +1,176 @@
+import re
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from conftest import ROOT, grandma, python
+from nbformat.v4 import new_code_cell, new_notebook
+
+import grandma_lib as gl
+from grandma_lib.cli.main import main
+from grandma_lib.show.exercises import EXERCISES
+
+NOTEBOOKS = {path.stem: nbformat.read(path, 4) for path in sorted(ROOT.glob("notebooks/*.ipynb"))}
+SOLUTIONS = {
+    re.search(r'gl.check\("(.+)"', cell.source)[1]: re.search(
+        r"```python\n(.*?)```", after.source, re.S
+    )[1]
+    for notebook in NOTEBOOKS.values()
+    for cell, after in zip(notebook.cells, notebook.cells[1:], strict=False)
+    if "exercise" in cell.metadata.get("tags", [])
+}
+WRONG = {
+    "survivors": "It's well-made.",
+    "question rate": lambda texts: sum(text.count("?") for text in texts) / len(texts),
+    "objects": "NP >> VP",
+    "traversal": ["Dogs", "bark"],
+    "attention": lambda scores, length: 2.718281828**scores / (2.718281828**scores).sum(),
+    "majority": lambda train, test: max(map(test.count, test)) / len(test),
+    "standard error": lambda d, n_train, n_test: d.std(ddof=1) / len(d) ** 0.5,
+    "false alarm": [0.1, 0.101, 0.102],
+    "own pair": ("The dog barks.", "The dog barks!"),
+    "win rate": lambda meaning, control: (meaning > control).mean(),
+    "holm": [0.03, 0.06, 0.04],
+    "more splits": 0.1,
+}
+
+
+def test_every_notebook_runs_at_the_smoke_profile(tmp_path):
+    done = grandma("run", "--profile", "smoke", "--out", tmp_path / "résultats 1")
+    assert done.returncode == 0, done.stderr
+    assert len(done.stderr.splitlines()) < 30
+    out = tmp_path / "résultats 1"
+    for name in NOTEBOOKS:
+        html = (out / f"{name}.html").read_text("utf-8")
+        assert "Settings: profile = smoke" in html and "<script" not in html.split("</head>")[0]
+    assert len(gl.load_runs(out / "tables/04_runs.csv")) == 12
+    assert {"04_forest.png", "05_grandma.png"} <= {path.name for path in out.glob("figures/*")}
+
+
+def nbval(*paths):
+    return python(
+        "-m", "pytest", "--nbval", "--nbval-current-env", "-q", "-p", "no:cacheprovider", *paths
+    )
+
+
+@pytest.mark.parametrize("name", ["01_data", "02_trees", "06_study"])
+def test_stored_outputs_are_todays(name):
+    done = nbval(ROOT / "notebooks" / f"{name}.ipynb")
+    assert done.returncode == 0, done.stdout[-4000:]
+
+
+def test_nbval_fails_on_a_changed_number(tmp_path):
+    stored = (ROOT / "notebooks/01_data.ipynb").read_text("utf-8")
+    (tmp_path / "changed.ipynb").write_text(stored.replace("(all) | 4000", "(all) | 4001"), "utf-8")
+    assert "1 failed" in nbval(tmp_path / "changed.ipynb").stdout
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_stored_notebook_is_a_whole_executed_lesson(name):
+    cells = NOTEBOOKS[name].cells
+    code = [cell for cell in cells if cell.cell_type == "code"]
+    assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
+    kinds = {kind for cell in code for output in cell.outputs for kind in output["data"]}
+    assert "image/png" in kinds and "profile = class" in str(code[1].outputs)
+    prose = " ".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    assert all(part in prose for part in ("You will learn", "Predict", "## Summary"))
+    assert 2 <= prose.count("<summary>Solution") <= 4
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_a_checker_takes_the_solution_and_nothing_wrong(name):
+    namespace = {"gl": gl}
+    exec(SOLUTIONS[name], namespace)
+    assert repr(gl.check(name, namespace["answer"])) == "Right."
+    for wrong in (WRONG[name], object()):
+        assert repr(gl.check(name, wrong)).startswith("Not yet.")
+        assert EXERCISES[name][1] in repr(gl.check(name, wrong))
+
+
+def test_the_site_links_only_to_itself(tmp_path):
+    assert python(ROOT / "scripts/build_site.py", tmp_path).returncode == 0
+    for name in ["index", *NOTEBOOKS]:
+        html = (tmp_path / f"{name}.html").read_text("utf-8")
+        assert all(source.startswith("data:") for source in re.findall(r'\bsrc="([^"]*)', html))
+        links = set(re.findall(r'<a href="(?!#|https:)([^"]+)', html))
+        assert links == {f"{other}.html" for other in NOTEBOOKS}
+        assert "$$" not in html.split("</head>")[1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["04_ablation", "-p", "epoch", "3"], "Did you mean 'epochs'"),
+        (["04_ablatoin"], "Did you mean '04_ablation'"),
+        (["--profile", "smoek"], "Did you mean 'smoke'"),
+        (["-p", "finetune", "perhaps"], "true or false"),
+        (["01_data", "-p", "corpus", "absent.csv"], "No corpus at 'absent.csv'"),
+    ],
+)
+def test_a_mistake_gives_one_message(arguments, message, tmp_path):
+    done = grandma("run", *arguments, cwd=tmp_path)
+    [line] = [line for line in done.stderr.splitlines() if not line.startswith("Running")]
+    assert done.returncode == 1 and message in line
+
+
+def test_plain_papermill_checks_and_converts_parameters(tmp_path):
+    def papermill(*parameters):
+        paths = ROOT / "notebooks/06_study.ipynb", tmp_path / "out.ipynb"
+        return python("-m", "papermill", *paths, "-p", *parameters)
+
+    failed = papermill("margn", "0.1")
+    assert failed.returncode and "Did you mean 'margin'" in failed.stderr
+    assert papermill("margin", "1e-4").returncode == 0
+    assert "margin = 0.0001" in (tmp_path / "out.ipynb").read_text("utf-8")
+
+
+def own_notebook(path, code):
+    cells = [
+        new_code_cell("flag = True\nlr = 1", metadata={"tags": ["parameters"]}),
+        new_code_cell(code),
+    ]
+    kernel = {"name": "absent", "display_name": "Absent", "language": "python"}
+    nbformat.write(new_notebook(cells=cells, metadata={"kernelspec": kernel}), path)
+    return str(path)
+
+
+def test_runs_go_side_by_side_in_this_python_with_the_meant_values(tmp_path):
+    code = f"import sys; assert (flag, lr, sys.executable) == (False, 0.0001, {sys.executable!r})"
+    command = [
+        sys.executable,
+        "-m",
+        "grandma_lib.cli.main",
+        "run",
+        own_notebook(tmp_path / "a.ipynb", code),
+    ]
+    command += ["-p", "flag", "false", "-p", "lr", "1e-4", "--out"]
+    both = [subprocess.Popen([*command, tmp_path / name]) for name in "xy"]
+    assert [process.wait() for process in both] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["w.interact(lambda x: 1 / 0, x=1)", "b = w.Button(); b.on_click(lambda _: 1 / 0); b.click()"],
+)
+def test_an_error_in_a_widget_fails_the_run(code, tmp_path):
+    done = grandma(
+        "run", own_notebook(tmp_path / "a.ipynb", f"import ipywidgets as w\n{code}"), cwd=tmp_path
+    )
+    assert done.returncode == 1 and "ZeroDivisionError" in done.stderr
+
+
+def test_an_edited_notebook_is_never_overwritten(tmp_path):
+    assert main(["init", str(tmp_path)]) == 0
+    mine = tmp_path / "01_data.ipynb"
+    mine.write_text(
+        edited := mine.read_text("utf-8").replace("What is there", "What was there"), "utf-8"
+    )
+    assert main(["init", str(tmp_path)]) == 0
+    assert main(["run", "01_data", "--out", str(tmp_path)]) == 1
+    assert mine.read_text("utf-8") == edited
+
+    source, output = own_notebook(tmp_path / "a.ipynb", "1 + 1"), tmp_path / "out/a.ipynb"
+    assert [grandma("run", source, cwd=tmp_path).returncode for _ in range(2)] == [0, 0]
+    output.write_text(output.read_text("utf-8").replace("1 + 1", "2 + 2"), "utf-8")
+    assert "would be overwritten" in grandma("run", source, cwd=tmp_path).stderr

@@ -1,0 +1,51 @@
+import argparse
+import zlib
+
+import masc
+import pytest
+import train
+
+import grandma_lib as gl
+
+TREE = (
+    "( (S (CODE <x>) (NP-SBJ-1 (NNS Dogs)) (VP (VBP run) (PRT (RP up)) (NP (-NONE- *))) (. .)))\n"
+)
+
+
+@pytest.fixture
+def treebank(tmp_path):
+    for remainder in (0, 1, 2):
+        names = (f"{i}.mrg" for i in range(99))
+        name = next(n for n in names if zlib.crc32(n.encode()) % 10 == remainder)
+        (tmp_path / name).write_text(
+            TREE.replace("Dogs", f"Dogs{remainder}") * (600 if remainder == 2 else 3)
+        )
+    return tmp_path
+
+
+def test_parts_and_score(treebank):
+    [[gold, *_]] = masc.read_part(treebank, "test")
+    assert str(gold) == "(ROOT (S (NP (NNS Dogs0)) (VP (VBP run) (PRT (RP up))) (. .)))"
+    assert {tree.tokens()[0] for tree in masc.read_part(treebank, "train")[0]} == {"Dogs2"}
+    guess = gl.read_tree("(ROOT (S (NP-VOC (X a)) (X run) (ADVP (X up) (. .))))")
+    assert masc.f1(masc.tallies([gold], [guess])) == pytest.approx(100 * 6 / 7)
+
+
+def test_interrupted_training_resumes_to_the_same_weights(treebank, monkeypatch):
+    def run(work):
+        options = {"passes": 1, "rank": 2, "lr": 1e-3, "save_every": 1}
+        train.train(argparse.Namespace(masc=treebank, work=treebank / work, **options))
+        return train.load_file(treebank / work / "parser.safetensors")
+
+    whole, save = run("whole"), train.save
+
+    def save_and_stop(*arguments):
+        save(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(train, "save", save_and_stop)
+        run("resumed")
+    resumed = run("resumed")
+    assert all(resumed[name].equal(value) for name, value in whole.items())
+    assert gl.parse("Dogs run.", parser=treebank / "resumed/parser.safetensors").children

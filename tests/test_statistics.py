@@ -1,0 +1,127 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import ROOT
+from scipy import stats
+
+import grandma_lib as gl
+from grandma_lib.study.simulation import false_alarms
+from grandma_lib.study.splits import make_splits
+from grandma_lib.study.statistics import holm, wilson
+
+NOISE = np.array([1, -1, 2, -2, 0, 1, -1, 0, 1, -1]) / 1000
+
+
+def test_the_correction_widens_the_plain_interval():
+    result, plain = (
+        gl.compare(NOISE + 0.8, [0.798] * 10, 45, 50),
+        stats.ttest_1samp(NOISE + 0.002, 0),
+    )
+    factor = np.sqrt(1 + 10 * 50 / 45)
+    assert result.difference == pytest.approx(0.002)
+    assert result.high - result.low == pytest.approx(np.ptp(plain.confidence_interval()) * factor)
+    assert result.p_value == pytest.approx(2 * stats.t.sf(plain.statistic / factor, 9))
+    assert result.detectable / NOISE.std(ddof=1) == pytest.approx(3.46, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("d", "verdict"),
+    [
+        (NOISE + 0.02, "helps"),
+        (NOISE - 0.02, "hurts"),
+        (NOISE, "equivalent"),
+        (NOISE * 10, "inconclusive"),
+    ],
+)
+def test_verdicts(d, verdict):
+    assert gl.compare(0.8 + d, [0.8] * 10, n_train=45, n_test=50).verdict == verdict
+
+
+def test_identical_scores():
+    assert gl.compare([0.3, 0.7], [0.1 + 0.2, 0.7], 45, 50).p_value == 1
+
+
+@pytest.mark.parametrize(
+    ("a", "b"), [([1], [1]), ([1, 2], [1, 2, 3]), ([1, np.nan], [1, 2]), ("ab", "cd")]
+)
+def test_bad_scores(a, b):
+    with pytest.raises(gl.GrandmaError):
+        gl.compare(a, b, 45, 50)
+
+
+def test_holm_decides_the_verdict():
+    one = gl.compare(NOISE * 10 + 0.05, 0 * NOISE, 45, 50)
+    family = holm([replace(one, p_value=p) for p in (0.04, 0.01, 0.03)])
+    assert [c.p_value for c in family] == pytest.approx([0.06, 0.03, 0.06])
+    assert [c.verdict for c in family] == ["inconclusive", "helps", "inconclusive"]
+
+
+def test_wilson_is_scipys():
+    assert wilson(0.15, 20) == pytest.approx(
+        tuple(stats.binomtest(3, 20).proportion_ci(method="wilson"))
+    )
+
+
+def test_only_the_plain_test_raises_false_alarms():
+    plain, corrected = false_alarms(trials=400)["share"]
+    assert corrected <= 0.05 < 0.2 < plain
+
+
+def runs_with(means, splits=10):
+    template = gl.load_runs(ROOT / "tests/stored/format_1_runs.csv").iloc[0].to_dict()
+    return pd.DataFrame(
+        template
+        | {"model": m, "condition": c, "split": s, "run": f"{m}{c}{s}"}
+        | {"accuracy": mean + np.roll(NOISE, i)[s]}
+        for i, ((m, c), mean) in enumerate(means.items())
+        for s in range(splits)
+    )
+
+
+MEANS = {
+    ("bigru", "kept"): 0.70,
+    ("bigru", "stripped"): 0.70,
+    ("bigru+tree", "kept"): 0.80,
+    ("bigru+tree", "stripped"): 0.75,
+    ("bigru+tree", "flat"): 0.78,
+}
+
+
+def test_contrasts_pair_by_split_whatever_the_order():
+    runs = runs_with(MEANS)
+    table = gl.contrasts(runs)
+    assert list(table["difference"]) == pytest.approx([0, 0.05, 0.10, 0.05])
+    assert list(table["verdict"]) == ["equivalent", "helps", "helps", "helps"]
+    assert sorted(gl.contrasts(runs.sample(frac=1, random_state=0))["low"]) == pytest.approx(
+        sorted(table["low"])
+    )
+    assert list(gl.contrasts(runs, controls=True)["difference"]) == pytest.approx([0.02])
+
+
+def test_one_split_gives_no_verdict_and_other_data_is_never_paired():
+    assert set(gl.contrasts(runs_with(MEANS, 1))["verdict"]) == {"no verdict (one split)"}
+    runs = runs_with(MEANS)
+    assert gl.contrasts(runs.assign(data_hash=runs["condition"]))["adding"].tolist() == ["the tree"]
+
+
+def test_splits_are_stratified_and_keep_copies_and_groups_together():
+    texts = [f"text number {i}" for i in range(900)] + [f"TEXT, number {i}!" for i in range(100)]
+    groups = [f"author {i // 4}" if i >= 500 else "" for i in range(1000)]
+    frame = pd.DataFrame({"text": texts, "label": list("aaabc") * 200, "who": groups})
+    splits = make_splits(gl.load_corpus(frame, group="who"), 3, 0)
+    for split in splits:
+        assert sorted(np.concatenate(split)) == list(range(1000))
+        assert list(map(len, split)) == pytest.approx([450, 50, 500], abs=20)
+        assert (frame["label"][split.test] == "a").mean() == pytest.approx(0.6, abs=0.03)
+        side = pd.concat(pd.Series(i, rows) for i, rows in enumerate(split)).sort_index()
+        assert list(side[:100]) == list(side[900:])
+        assert side[500:].groupby(frame["who"]).nunique().max() == 1
+    assert set(splits[0].test) != set(splits[1].test)
+
+
+def test_a_class_of_copies_cannot_be_split():
+    frame = pd.DataFrame({"text": [*"abcdef", "same", "Same!"], "label": [*"xxxxxx", "y", "y"]})
+    with pytest.raises(gl.GrandmaError, match="'y' is too small to split: 2 rows"):
+        make_splits(gl.load_corpus(frame), 1, 0)

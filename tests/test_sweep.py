@@ -1,0 +1,175 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+from conftest import ROOT
+
+import grandma_lib as gl
+from grandma_lib.core import cache
+from grandma_lib.learn import trainer
+from grandma_lib.show.page import write_table
+
+SMALL = {"models": ["bigru_attn"], "splits": 4, "profile": "smoke"}
+SCRIPT = f"""
+import grandma_lib as gl
+gl.sweep(gl.load_corpus(rows=80), epochs=9, patience=9, workers=1, **{SMALL})
+"""
+
+
+def outcome(runs):
+    return runs["accuracy"].tolist(), gl.histories(runs).to_dict(), gl.predictions(runs).to_dict()
+
+
+def entries(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.glob("runs/*/[!.]*")}
+
+
+def until(condition):
+    deadline = time.monotonic() + 180
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.fixture(scope="module")
+def expected(reviews):
+    return outcome(gl.sweep(reviews, workers=1, **SMALL))
+
+
+def test_the_seed_decides_the_result_and_the_workers_do_not(reviews, expected, empty_cache):
+    assert outcome(gl.sweep(reviews, workers=2, **SMALL)) == expected
+    assert outcome(gl.sweep(reviews, workers=1, seed=1, **SMALL)) != expected
+
+
+def test_a_row_says_where_it_came_from(reviews, tmp_path):
+    conditions = ["kept", "stripped", "pruned", "transcript"]
+    runs = gl.sweep(reviews, ["bigru", "bigru+tree"], conditions, 1, "smoke", workers=1)
+    assert runs["run"].nunique() == 7  # without a tree, pruned is stripped
+    row = runs.iloc[-1]
+    assert (row.data_hash, row.parser[:5], row.seed) == (reviews.data_hash, "masc@", 0)
+    assert "torch=" in row.versions and '"epochs": 2' in row.settings
+    kept, transcript = (gl.predictions(runs[i : i + 1]) for i in (4, 7))
+    assert (kept["label"] == kept["predicted"]).mean() == runs["accuracy"][4]
+    assert list(kept["label"]) == list(reviews.frame["label"][kept["row"]])
+    assert list(kept["confidence"]) != list(transcript["confidence"])
+    assert gl.histories(runs[4:5])["training_loss"].equals(gl.histories(runs[7:])["training_loss"])
+    assert gl.train(reviews, "bigru+tree", profile="smoke").run["run"] == runs["run"][4]
+    write_table(runs, tmp_path / "my_runs.csv")
+    assert gl.load_runs(tmp_path)["accuracy"].tolist() == pytest.approx(runs["accuracy"].tolist())
+
+
+def test_the_cache_goes_by_content(reviews, tmp_path):
+    def key(name, content):
+        (tmp_path / name).write_text(content)
+        return gl.sweep(reviews, "bigru", "kept", 1, "smoke", vectors=tmp_path / name)["run"][0]
+
+    assert key("a.txt", "the 1 2\n") == key("b.txt", "the 1 2\n") != key("a.txt", "the 1 2.5\n")
+
+
+def test_a_killed_sweep_resumes_and_a_damaged_run_is_redone(reviews, empty_cache):
+    process = subprocess.Popen([sys.executable, "-c", SCRIPT])
+    until(lambda: len(entries(empty_cache)) >= 2)
+    process.kill()
+    process.wait()
+    finished = entries(empty_cache)
+    assert len(finished) < 8
+    damaged, _ = finished.popitem()
+    damaged.write_bytes(b"half")
+    runs = gl.sweep(reviews, epochs=9, patience=9, workers=1, **SMALL)
+    assert runs["accuracy"].count() == 8
+    assert finished.items() <= entries(empty_cache).items()
+    assert cache.read("runs", damaged.name)
+
+
+def test_two_sweeps_share_a_cache_and_repeat_nothing(empty_cache):
+    counting = "import grandma_lib.study.runs as r\n"
+    counting += "train = r._train; r._train = lambda job: print(job.key) or train(job)"
+    command = [sys.executable, "-c", f"{counting}\n{SCRIPT}"]
+    both = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(2)]
+    trained = [key for process in both for key in process.communicate()[0].split()]
+    assert [process.returncode for process in both] == [0, 0]
+    assert len(trained) == len(set(trained)) == 8
+
+
+def test_a_failed_run_is_reported_and_the_rest_go_on(reviews, empty_cache, monkeypatch):
+    fit = trainer.fit
+    monkeypatch.setattr(
+        trainer, "fit", lambda name, *rest: 1 / 0 if name == "bigru" else fit(name, *rest)
+    )
+    with pytest.warns(gl.GrandmaWarning, match=r"bigru \(kept, split 0\) failed. ZeroDivision"):
+        runs = gl.sweep(reviews, ["bigru", "bigru_attn"], "kept", 1, "smoke", workers=1)
+    assert runs["accuracy"].isna().tolist() == runs["error"].notna().tolist() == [True, False]
+    assert len(entries(empty_cache)) == 1
+
+
+def test_a_dask_cluster_with_its_own_caches_survives_a_death(
+    reviews, expected, empty_cache, tmp_path
+):
+    from concurrent.futures import ThreadPoolExecutor
+
+    from distributed import LocalCluster
+
+    options = {"n_workers": 0, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(**options) as cluster, ThreadPoolExecutor() as pool:
+        address = cluster.scheduler_address
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--no-nanny"]
+        command += ["--nthreads", "1", "--host", "127.0.0.1", "--no-dashboard"]
+        workers = [
+            psutil.Popen(command, env=os.environ | {"GRANDMA_CACHE": str(tmp_path / name)})
+            for name in "ab"
+        ]
+        try:
+            until(lambda: len(cluster.scheduler.workers) == 2)
+            sweeping = pool.submit(gl.sweep, reviews, scheduler=address, **SMALL)
+            until(lambda: list(tmp_path.glob("a/locks/*/*")) or sweeping.done())
+            workers[0].send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGKILL)
+            assert not sweeping.done()
+            assert outcome(sweeping.result(180)) == expected
+        finally:
+            for worker in workers:
+                worker.kill()
+    assert len(entries(tmp_path / "a")) < len(entries(empty_cache)) == 8
+    assert entries(tmp_path / "b")
+
+
+def test_a_planted_mark_is_found():
+    corpus, options = gl.load_corpus(rows=1000), {"splits": 10, "profile": "smoke", "workers": 1}
+
+    def marks(corpus):
+        runs = gl.sweep(corpus, "bag_of_words", **options)
+        scores = (runs["accuracy"][runs["condition"] == arm] for arm in ("kept", "stripped"))
+        return gl.compare(*scores, 450, 500), runs["accuracy"].mean()
+
+    before, accuracy = marks(corpus)
+    planted = gl.plant(corpus, 2 * before.detectable, accuracy)
+    assert list(planted.frame["text"].map(gl.strip)) == list(corpus.frame["text"].map(gl.strip))
+    assert before.verdict != "helps" == marks(planted)[0].verdict
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"models": ["bigru_atn"]}, "Did you mean 'bigru_attn'"),
+        ({"conditions": "striped"}, "Did you mean 'stripped'"),
+        ({"epoch": 3}, "Did you mean 'epochs'"),
+        ({"splits": 0}, "splits is 0"),
+        ({"lr": "fast"}, "lr is 'fast'"),
+        ({"finetune": "maybe"}, "true or false"),
+        ({"vectors": "nowhere.txt"}, "nowhere.txt"),
+    ],
+)
+def test_wrong_settings(reviews, options, message):
+    with pytest.raises(gl.GrandmaError, match=message):
+        gl.sweep(reviews, profile="smoke", **options)
+
+
+def test_format_1_runs_still_open_and_a_later_format_is_refused(tmp_path):
+    runs = gl.load_runs(ROOT / "tests/stored/format_1_runs.csv")
+    assert gl.summary(runs)["splits"].tolist() == [2]
+    write_table(runs.assign(format=99), tmp_path / "runs.csv")
+    with pytest.raises(gl.GrandmaError, match="format 99"):
+        gl.load_runs(tmp_path / "runs.csv")

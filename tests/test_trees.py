@@ -1,0 +1,111 @@
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import grandma_lib as gl
+from grandma_lib.trees.drawing import panels
+from grandma_lib.trees.export import as_bytes
+from grandma_lib.trees.reshape import flatten, shuffle
+
+tokens = st.sampled_from(["dog", "(", ")", ":)", "f(x)", ",", "<b>", "&", "é", "8\xa01/2", "["])
+leaves = st.builds(gl.Tree, st.sampled_from(["NN", ",", "-LRB-"]), word=tokens)
+
+
+def phrase(children):
+    inside = st.lists(children, min_size=1, max_size=3).map(tuple)
+    return st.builds(gl.Tree, st.sampled_from(["S", "NP", "NP-VOC"]), inside)
+
+
+trees = phrase(st.recursive(leaves, phrase, max_leaves=12)).map(lambda t: gl.Tree("ROOT", (t,)))
+CALLED = gl.read_tree("(ROOT (S (VP (VB eat)) (, ,) (NP-VOC (NN grandma))))")
+EATEN = gl.read_tree("(ROOT (S (VP (VB eat) (NP (NN grandma)))))")
+RISKY = gl.read_tree("(S (NN <b>) (CC &) (NN $5_or$) (, ,) (NN ]))")
+
+
+@given(trees)
+def test_round_trips(tree):
+    assert gl.read_tree(str(tree)) == tree
+    assert gl.Tree.from_nltk(tree.to_nltk()) == tree
+
+
+@given(trees)
+def test_reshaping_keeps_the_words(tree):
+    assert tree.pruned().tokens() == [token for token in tree.tokens() if not gl.is_mark(token)]
+    assert gl.diff(tree, tree.pruned()).change == 0
+    assert flatten(tree).children == tuple(tree.leaves())
+    assert shuffle(tree).leaves() == tree.leaves()
+    assert sorted(shuffle(tree).traversal()) == sorted(tree.traversal())
+
+
+def test_traversal():
+    assert EATEN.traversal() == "<ROOT> <S> <VP> <VB> eat <NP> <NN> grandma".split()
+    assert EATEN.traversal(closing=True)[-4:] == ["</>"] * 4
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("(S\n (NP (NN a))", r"Line 1, column 1: '\(S' is never closed"),
+        ("(S (NN a)))", "column 11: this '.' closes nothing"),
+        ("(S (NN a) b)", "'b' has no tag"),
+        ("(S (NP))", "is empty"),
+        ("(S " * 300, "more than 250 levels"),
+        ("", "Found 0 trees"),
+    ],
+)
+def test_bad_brackets_say_where(text, message):
+    with pytest.raises(gl.GrandmaError, match=message):
+        gl.read_tree(text)
+
+
+def test_mrg_files(tmp_path):
+    (tmp_path / "a.mrg").write_bytes(
+        b"*x* c *x*\r\n( (S (NP-SBJ (NN a))\r\n (VP (VB b))) )\n( (X (X c)))"
+    )
+    assert [tree.tokens() for tree in gl.read_mrg(tmp_path / "a.mrg")] == [["a", "b"], ["c"]]
+
+
+def test_diff_names_the_change_and_boxes_the_phrases():
+    diff = gl.diff(EATEN, CALLED)
+    assert diff.summary == "grandma: object of eat -> vocative"
+    boxed = [
+        [tree.spans()[i].node.label for i in sorted(places)]
+        for tree, places in zip((EATEN, CALLED), diff.boxed, strict=True)
+    ]
+    assert boxed == [["VP", "NP"], ["VP", "NP-VOC"]]
+    with pytest.raises(gl.GrandmaError, match="differ in their words"):
+        gl.diff(EATEN, RISKY)
+
+
+def test_words_are_aligned():
+    a, b = (
+        {t.text: (t.x, t.y) for t in d.texts if t.style == "word"} for d in panels([EATEN, CALLED])
+    )
+    assert a == {word: b[word] for word in ("eat", "grandma")}
+
+
+def test_exports_keep_text_as_text(tmp_path):
+    for ending in ("svg", "png", "tex", "mrg"):
+        gl.export(RISKY, tmp_path / f"tree.{ending}")
+    texts = [node.text for node in ElementTree.parse(tmp_path / "tree.svg").iter()]
+    assert set(RISKY.tokens()) <= set(texts)
+    assert (tmp_path / "tree.png").read_bytes().startswith(b"\x89PNG")
+    latex = (tmp_path / "tree.tex").read_text()
+    assert all(x in latex for x in (r"\textless{}b", r"{\&}", r"\$5\_or\$", "{,}", "{]}"))
+    assert gl.read_mrg(tmp_path / "tree.mrg") == [RISKY]
+    with pytest.raises(gl.GrandmaError, match="'.pdf'"):
+        as_bytes(RISKY, ".pdf")
+
+
+def test_search_and_concordance():
+    found = gl.search([CALLED, EATEN], "NP > VP")
+    assert found[["text", "before", "match"]].to_numpy().tolist() == [[1, "eat", "grandma"]]
+    assert gl.search([CALLED], 'VP . ","')["match"].tolist() == ["eat"]
+    assert gl.search([CALLED], "grandma")["label"].tolist() == ["NN"]
+    with pytest.raises(gl.GrandmaError, match="not a tgrep pattern"):
+        gl.search([CALLED], "NP < (")
+    [row] = gl.concordance([CALLED, EATEN], "comma").to_numpy().tolist()
+    assert row == [0, "eat", ",", "grandma", "VP", "NP-VOC", "S"]
+    assert gl.most_changed([CALLED, CALLED], [CALLED.pruned(), EATEN])["text"].tolist() == [1, 0]
