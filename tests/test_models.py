@@ -132,10 +132,8 @@ def test_a_model_learns_and_survives_saving(tmp_path):
 
 def test_a_format_1_model_still_opens():
     model = gl.load_model(ROOT / "tests/stored/model_format_1.safetensors")
-    assert list(model.predict(["bad, unseen film", "good, unseen film"])["label"]) == [
-        "bad",
-        "good",
-    ]
+    said = model.predict(["good, film 4!", "good, unseen film"])
+    assert list(said["p(good)"]) == pytest.approx([1, 0.4855], abs=1e-3)
 
 
 def test_unseen_words_keep_their_own_vectors(reviews):

@@ -111,6 +111,7 @@ def test_forced_search_matches_brute_force(seed):
 
 def test_forcing_costs_nothing_only_for_the_best_reading():
     assert gl.force("Hi. The dog saw the cat.", "the cat").cost == pytest.approx(0)
+    assert not has_phrase(gl.force("The dog saw the cat.", "the cat", "none").forced, "NP: the cat")
     odd = gl.force("Hi. The dog saw the cat.", "dog saw", "NP")
     assert odd.cost > 2
     assert has_phrase(odd.forced, "NP: dog saw")

@@ -90,7 +90,7 @@ def test_browsing_a_corpus(tmp_path):
     def press(button, query=""):
         browser.query.value = query
         browser.buttons[button].click()
-        return browser.results.value
+        return browser.status.value + browser.results.value
 
     assert "No corpus is open" in press("Next")
     browser.path.value = str(tmp_path / "texts.txt")

@@ -60,7 +60,7 @@ def _load(name: str, identity: str) -> tuple[Lookup, int]:
 
 
 def read_vectors(path: Path) -> dict[str, np.ndarray]:
-    """GloVe's or word2vec's text format, gzipped or not, or GloVe's own zip, by lower-cased word."""
+    """GloVe's or word2vec's text format, gzipped or not, or GloVe's zip, by lower-cased word."""
     if path.suffix.lower() == ".zip":
         data = b"".join(data for _, data in members(path, lambda inner: inner.name == GLOVE_FILE))
     else:

@@ -9,11 +9,12 @@ from grandma_lib.core.errors import GrandmaError, choose
 from grandma_lib.trees.tree import ROOT, Tree
 
 CHAIN = "::"  # benepar writes S over VP over the same words as one label, S::VP
+NO_PHRASE = "none"
 
 
 @dataclass(frozen=True)
 class Bracket:
-    """Tokens `start:end` must form a phrase, with this label if one is given."""
+    """Tokens `start:end` must form a phrase, with this label if given; for NO_PHRASE, must not."""
 
     start: int
     end: int
@@ -42,7 +43,7 @@ class Chart:
             place = row[force.start, force.end]
             chosen[place] = allowed[self.scores[place, allowed].argmax()]
         gain = self.scores[np.arange(len(chosen)), chosen].astype(float)
-        if force:  # a tree with no bracket across this one's edges must contain it
+        if force and force.label != NO_PHRASE:  # with no bracket across its edges, it must appear
             inside = (first >= force.start) & (last < force.end)
             around = (first <= force.start) & (last >= force.end - 1)
             apart = (last < force.start) | (first >= force.end)
@@ -80,6 +81,8 @@ class Chart:
                 f"Tokens {force.start}:{force.end} are not a span of this sentence; "
                 f"choose a start before the end, within 0:{len(self.leaves)}."
             )
+        if force.label == NO_PHRASE:
+            return np.array([0])
         chains = [label.split(CHAIN) for label in self.labels]
         if force.label is not None:
             choose("label", force.label, sorted({name for c in chains[1:] for name in c}))

@@ -31,7 +31,7 @@ class Forced(NamedTuple):
 
 
 def force(text: str, words: str, label: str | None = None, parser: str | Path = "masc") -> Forced:
-    """Make the first occurrence of `words` a phrase, with `label` if one is given."""
+    """Make the first occurrence of `words` a phrase, with `label` if given. "none" forbids it."""
     split, wanted = sentences_of(text), [token.text for token in tokenize(words)]
     tokens = [token for sentence in split for token in sentence]
     starts = [i for i in range(len(tokens)) if wanted and tokens[i : i + len(wanted)] == wanted]

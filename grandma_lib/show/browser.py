@@ -26,7 +26,7 @@ def guarded(view: Callable[[], str]) -> str:
 
 
 class CorpusBrowser(w.VBox):
-    """Calls `chosen` with each text that the user steps to."""
+    """Queries and their results. `stepper`, placed apart, calls `chosen` with each text."""
 
     def __init__(
         self,
@@ -44,7 +44,7 @@ class CorpusBrowser(w.VBox):
         self.number = w.BoundedIntText(description="Text", layout={"width": "170px"})
         self.query = w.Text("NP < PP", description="Query", placeholder="a pattern or a mark")
         self.results = w.HTML(layout={"max_height": "400px", "overflow": "auto"})
-        self.buttons = {}
+        self.status, self.buttons = w.HTML(), {}
         for name, action in {
             "Open": self._open,
             "Previous": lambda: self._step(-1),
@@ -54,23 +54,25 @@ class CorpusBrowser(w.VBox):
             "Most changed": lambda: _found(most_changed(self._parsed(), self._parsed(strip=True))),
         }.items():
             self.buttons[name] = w.Button(description=name, layout={"width": "auto"})
-            self.buttons[name].on_click(lambda _, action=action: self._do(action))
+            place = self.status if name in ("Open", "Previous", "Next") else self.results
+            self.buttons[name].on_click(lambda _, job=(action, place): self._do(*job))
         self.number.max = max(0, len(self.texts) - 1)
         self.number.observe(lambda _: self._chosen(self.texts[self.number.value]), "value")
         opener, back, forth, *questions = self.buttons.values()
-        rows = [self.path, opener, self.number, back, forth], [self.query, *questions]
-        boxes = [w.HBox(row, layout={"flex_flow": "row wrap"}) for row in rows]
-        super().__init__([*boxes, self.results.add_class("grandma-view")])
+        wrapping = {"flex_flow": "row wrap"}
+        steps = [self.path, opener, self.number, back, forth, self.status]
+        self.stepper = w.HBox(steps, layout=wrapping)
+        asking = w.HBox([self.query, *questions], layout=wrapping)
+        super().__init__([asking, self.results.add_class("grandma-view")])
         self._visited = False
 
-    def _do(self, action: Callable[[], str]) -> None:
-        self.results.value = guarded(action)
+    def _do(self, action: Callable[[], str], place: w.HTML) -> None:
+        place.value = guarded(action)
 
     def _open(self) -> str:
         self.texts, self._trees, self._visited = load_texts(self.path.value.strip()), {}, False
         self.number.value, self.number.max = 0, len(self.texts) - 1
-        self._step(0)
-        return say(f"Opened {len(self.texts):,} texts.").html
+        return self._step(0)
 
     def _step(self, by: int) -> str:
         if not self.texts:
@@ -78,7 +80,7 @@ class CorpusBrowser(w.VBox):
         self.number.value += by if self._visited or self.number.value else 0
         self._visited = True
         self._chosen(self.texts[self.number.value])
-        return self.results.value
+        return f"of {len(self.texts):,} texts, counted from 0"
 
     def _parsed(self, strip: bool = False) -> list[Tree]:
         if not self.texts:

@@ -11,7 +11,7 @@ import ipywidgets as w
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.data.corpus import Corpus, Source
 from grandma_lib.data.tokens import Token, sentences
-from grandma_lib.parsing.chart import Bracket
+from grandma_lib.parsing.chart import NO_PHRASE, Bracket
 from grandma_lib.parsing.parser import get_parser
 from grandma_lib.parsing.readings import force_bracket
 from grandma_lib.show import views
@@ -41,7 +41,8 @@ class Explorer(w.VBox):
         self.text = w.Textarea(text, placeholder="Type or paste a text", rows=2, layout=_WIDE)
         self.switches = Switches(self._edited)
         self.first, self.last = w.Dropdown(description="From"), w.Dropdown(description="to")
-        labels = [("any", None), *((name, name) for name in self._parser.phrase_labels())]
+        labels = [("any phrase", None), ("no phrase", NO_PHRASE)]
+        labels += [(name, name) for name in self._parser.phrase_labels()]
         self.label = w.Dropdown(description="as", options=labels)
         self.brackets = w.Textarea(rows=4, layout=_WIDE)
         self._views: dict[str, tuple[Callable[[], str], list[w.Widget]]] = {
@@ -63,8 +64,8 @@ class Explorer(w.VBox):
             control.observe(lambda _: self._draw(), "value")
         self.export.on_click(lambda _: self._offer_files())
         super().__init__([
-            self.text, self.switches, self.view, self._controls, self.picture,
-            w.HBox([self.export, self.links]), self.browser,
+            self.browser.stepper, self.text, self.switches, self.view, self._controls,
+            self.picture, w.HBox([self.export, self.links]), self.browser,
         ])  # fmt: skip
         self.switches.show(text)
 
@@ -114,8 +115,7 @@ class Explorer(w.VBox):
 
     def _dependencies(self) -> str:
         self._show_edited()
-        arcs: Any = views.arcs(sentences(self.switches.edited), themed=True)
-        return arcs.html
+        return views.arcs(sentences(self.switches.edited), themed=True).html
 
     def _by_hand(self) -> str:
         self.shown = read_tree(self.brackets.value)

@@ -126,7 +126,7 @@ def lengths(measures: pd.DataFrame, cut: int) -> Figure:
     sns.histplot(words, binwidth=max(2, round(top / 70)), binrange=(0, top), color="0.55", ax=axes)
     axes.axvline(cut, color=INK, linestyle="--", label=f"the cut, at {cut} words")
     axes.set(xlabel="Words in a text (the last bar holds all longer ones)", ylabel="Texts")
-    axes.legend()
+    axes.legend(loc="upper right", frameon=True, framealpha=1)
     figure.suptitle("How long is a text?")
     return figure
 

@@ -22,7 +22,7 @@ from grandma_lib.core.profiles import (
     settings_for,
 )
 from grandma_lib.data.conditions import CONDITIONS
-from grandma_lib.data.corpus import Corpus, load_corpus, load_texts
+from grandma_lib.data.corpus import CREDITS, Corpus, load_corpus, load_texts
 from grandma_lib.learn.inputs import MODELS
 from grandma_lib.parsing import dependencies
 from grandma_lib.show import figures, page
@@ -58,7 +58,8 @@ class Notebook:
         count = min(len(texts), self.settings.rows or len(texts))
         if self.parameters.get("rows") is None:
             count = min(count, _EXPLORED_TEXTS)
-        display(page.say(f"Using {count:,} of the {len(texts):,} texts, drawn at random."))
+        credit = [line for name, line in CREDITS.items() if name == str(self.parameters["corpus"])]
+        display(page.say(f"Using {count:,} of the {len(texts):,} texts, drawn at random.", *credit))
         chosen = random.Random(self.settings.seed).sample(range(len(texts)), count)
         return [texts[i] for i in sorted(chosen)]
 
@@ -101,6 +102,15 @@ class Notebook:
         elif item:
             with replacing(Path(out, "figures", f"{name}.png")) as scratch:
                 scratch.write_bytes(figures.png(item))
+
+    def keep_runs(self, name: str, runs: pd.DataFrame) -> None:
+        """Keep a sweep's table. If a run failed, stop: no figure should hide a gap."""
+        self.keep(name, None, runs)
+        if len(errors := runs["error"].dropna()):
+            raise GrandmaError(
+                f"{len(errors)} of {len(runs)} runs failed, the first with {errors.iloc[0]} "
+                "The others are in the cache; run again to repeat only these."
+            )
 
     def figure(self, name: str, figure: Figure, data: pd.DataFrame | None = None) -> None:
         """Show a figure, and keep it."""

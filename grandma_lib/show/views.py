@@ -39,7 +39,7 @@ def traversal(tree: Tree, linked: bool = False) -> Shown:
     """The numbered symbols. If `linked`, with the tree: pointing at either lights up both."""
     symbols = tree.traversal()
     spans = (
-        f'<span data-symbol="{i}" style="white-space:nowrap"><sub>{i + 1}</sub>'
+        f'<span data-symbol="{i}" style="white-space:nowrap;margin-right:8px"><sub>{i + 1}</sub>'
         f"<code>{escape(symbol)}</code></span>"
         for i, symbol in enumerate(symbols)
     )
@@ -60,7 +60,7 @@ def arcs(text: Sentences, themed: bool = False) -> SVG | Shown:
     if not dependencies.model_version():
         return say("No dependency view.", dependencies.MISSING)
     colours = {"color": "currentColor", "bg": "none"} if themed else {"color": "#111", "bg": "#fff"}
-    options = {"collapse_punct": False, "compact": True, "distance": 95, **colours}
+    options = {"collapse_punct": False, "distance": 100, "word_spacing": 25, **colours}
     [doc] = dependencies.dependency_docs([text])
     picture = displacy.render(doc, jupyter=False, options=options)
     picture = re.sub(r'(id="|arrow-)[0-9a-f]{32}', r"\1arcs", picture)  # displaCy's ids are random

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 _RECIPE = 1  # part of every run's key: raise it when the same settings would compute otherwise
 _NOT_COMPUTED_WITH = ("profile", "rows", "splits", "margin", "parser", "vectors", "encoder")
+_BUILT_IN = ("glove", "minilm", "masc")
 Run = tuple[str, str, int]  # model, condition, split
 
 
@@ -188,7 +189,8 @@ def train_each(
     runs = [(model, c, split) for model in names for c in as_names("conditions", conditions)]
     # A saved model names its resources, so they must be found from any working folder.
     places = {kind: getattr(study.settings, kind) for kind in ("vectors", "parser", "encoder")}
-    places = {k: str(Path(v).resolve()) if Path(v).is_file() else v for k, v in places.items()}
+    local = [k for k, v in places.items() if v not in _BUILT_IN and Path(v).exists()]
+    places |= {kind: str(Path(places[kind]).resolve()) for kind in local}
     trained = []
     for row, outcome in study.run(runs, True, None, None):
         if isinstance(outcome, Exception):

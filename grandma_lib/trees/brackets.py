@@ -12,10 +12,8 @@ from grandma_lib.trees.tree import ROOT, Tree
 
 MAX_DEPTH = 250
 # A whole leaf, an opening bracket with its label, a closing bracket, or a stray word.
-_PIECE = re.compile(
-    r"\(\s*([^\s()]+)\s+([^\s()]+)\s*\)|\(\s*([^\s()]*)|(\))|([^\s()]+)",
-    re.ASCII,  # a no-break space may be part of a word
-)
+_WORD = r"[^\s()]+(?:\xa0[^\s()]+)*"  # SST joins "8 1/2" with a no-break space
+_PIECE = re.compile(rf"\(\s*([^\s()]+)\s+({_WORD})\s*\)|\(\s*([^\s()]*)|(\))|({_WORD})")
 
 
 @dataclass

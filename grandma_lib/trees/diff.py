@@ -113,11 +113,11 @@ def _role(node: Tree, parent: Tree) -> tuple[int, str]:
     place = next(i for i, child in enumerate(parent.children) if child is node)
     kind, above = node.label.split("-")[0], parent.label.split("-")[0]
     labels = [child.label.split("-")[0] for child in parent.children]
-    name, head = explain(node.label), _head(parent)
+    name, whole, head = explain(node.label), explain(parent.label).split(":")[0], _head(parent)
     if "VOC" in node.label:
         return 4, "vocative"
     if node.word is not None:
-        return 1, f"{name} in the {explain(parent.label).split(':')[0]}"
+        return 1, f"{name} in the {whole}"
     if parent.label == ROOT:
         return 2, "a sentence of its own" if len(labels) > 1 else f"one {name}"
     if labels.count(kind) > 1 and kind == above and ({"CC", "CONJP"} & set(labels)):
@@ -130,7 +130,7 @@ def _role(node: Tree, parent: Tree) -> tuple[int, str]:
         return 3, f"{'apposition to' if kind == 'NP' else 'modifier of'} {head}"
     if kind in ("PP", "ADVP", "SBAR", "INTJ") and above in ("VP", "S"):
         return 3, f"modifier of {head if above == 'VP' else 'the whole clause'}"
-    return 2, f"{name} in the {explain(parent.label).split(':')[0]}"
+    return 2, f"part of a larger {name}" if kind == above else f"{name} in the {whole}"
 
 
 def _head(node: Tree) -> str:

@@ -12,8 +12,11 @@ LONGEST = 90
 _COMMA = Tree(",", word=",")
 
 
-def one_pass(files: list[list[Tree]], rng: random.Random) -> list[Tree]:
-    """Each sentence once: about 57% with marks, 28% without, and 15% inside a passage."""
+def one_pass(files: list[list[Tree]], rng: random.Random, swaps: float = 0.0) -> list[Tree]:
+    """Each sentence once: about 57% with marks, 28% without, and 15% inside a passage.
+
+    A share `swaps` of short objects are replaced by phrases that are vocatives elsewhere.
+    """
     vocatives = [
         span.node
         for file in files
@@ -25,6 +28,8 @@ def one_pass(files: list[list[Tree]], rng: random.Random) -> list[Tree]:
     made = []
     for file in files:
         queue = [_vary_tokens(tree, rng) for tree in reversed(file)]
+        if swaps:
+            queue = [_swap_objects(tree, vocatives, swaps, rng) for tree in queue]
         while queue:
             draw = rng.random()
             if draw < 0.05:
@@ -45,6 +50,15 @@ def _passage(queue: list[Tree], rng: random.Random) -> Tree:
     start = rng.randint(0, len(leaves) // 4) if rng.random() < 0.25 else 0
     window = {id(leaf) for leaf in leaves[start : start + PASSAGE_WORDS]}
     return passage.without(lambda node: node.word is not None and id(node) not in window)
+
+
+def _swap_objects(node: Tree, vocatives: list[Tree], share: float, rng: random.Random) -> Tree:
+    """Without this, the parser knows a vocative by its word rather than by its comma."""
+    children = [_swap_objects(child, vocatives, share, rng) for child in node.children]
+    if node.label == "VP" and [child.label[:2] for child in children] == ["VB", "NP"]:
+        if children[1].label == "NP" and len(children[1].leaves()) <= 2 and rng.random() < share:
+            children[1] = replace(rng.choice(vocatives), label="NP")
+    return replace(node, children=tuple(children))
 
 
 def _vary_tokens(tree: Tree, rng: random.Random) -> Tree:

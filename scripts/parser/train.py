@@ -1,6 +1,6 @@
 """Train the package's parser on MASC. Run it again with the same arguments to resume.
 
-python scripts/parser/train.py MASC --work out/parser
+docs/parser.md gives the two commands that made the weights in the package.
 """
 
 import argparse
@@ -144,6 +144,7 @@ def development_f1(model: Any, trees: list[Tree]) -> float:
 def save(tensors: dict[str, torch.Tensor], path: Path, **metadata: str) -> None:
     """Write a whole file or none."""
     save_file(tensors, path.with_suffix(".part"), metadata)
+    path.with_suffix(".part").chmod(0o644)
     os.replace(path.with_suffix(".part"), path)
 
 
@@ -155,6 +156,9 @@ def train(args: argparse.Namespace) -> None:
     model, config = make_model(files, args.rank)
     model.to("cuda" if torch.cuda.is_available() else "cpu")
     weights = {name: p for name, p in model.named_parameters() if p.requires_grad}
+    if args.start_from:
+        for name, value in load_file(args.start_from).items():
+            weights[name].data.copy_(value)
     groups = [
         {"params": [p for p in weights.values() if p.ndim == 2], "weight_decay": 0.05},
         {"params": [p for p in weights.values() if p.ndim == 1], "weight_decay": 0.0},
@@ -163,12 +167,12 @@ def train(args: argparse.Namespace) -> None:
 
     args.work.mkdir(parents=True, exist_ok=True)
     checkpoint, done = args.work / "checkpoint.safetensors", (0, 0)
-    plan = torch.tensor([args.passes, args.rank, args.lr], dtype=torch.float64)
+    plan = torch.tensor([args.passes, args.rank, args.lr, args.swaps], dtype=torch.float64)
     if checkpoint.exists():
         stored = load_file(checkpoint, device=str(model.device))
         if not stored["plan"].cpu().equal(plan):
             raise GrandmaError(
-                f"{checkpoint} was made with passes, rank and lr {stored['plan'].tolist()}; "
+                f"{checkpoint} was made with passes, rank, lr, swaps {stored['plan'].tolist()}; "
                 "repeat those, or choose another --work folder."
             )
         done = tuple(stored["done"].tolist())
@@ -180,7 +184,7 @@ def train(args: argparse.Namespace) -> None:
 
     for number in range(done[0], args.passes):
         rng, started, losses = random.Random(number), time.monotonic(), []
-        todo = batches(augment.one_pass(files, rng), rng)
+        todo = batches(augment.one_pass(files, rng, args.swaps), rng)
         model.train()
         for step, trees in enumerate(todo, 1):
             if (number, step) <= done:
@@ -218,6 +222,8 @@ if __name__ == "__main__":
     options.add_argument("--passes", type=int, default=8)
     options.add_argument("--rank", type=int, default=48)
     options.add_argument("--lr", type=float, default=2.5e-3)
+    options.add_argument("--swaps", type=float, default=0.0, help="see augment.one_pass")
+    options.add_argument("--start-from", type=Path, metavar="WEIGHTS", help="of the same rank")
     options.add_argument("--save-every", type=int, default=50, metavar="STEPS")
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
     try:
