@@ -65,6 +65,7 @@ SAVED_AS = {
     "spelling.csv": delimited([(a, b.upper() + " " * i) for i, (a, b) in enumerate(ROWS)]),
     "gaps.csv": delimited([ROWS[0], [], ["", ""], ["text", "label"], *ROWS[1:], []]),
     "unquoted.tsv": "text\tlabel\n" + "".join(f"{a}\t{b}\n" for a, b in ROWS),
+    "padded.csv": delimited([(a.replace(" ", "\xa0") + "\0", b) for a, b in ROWS]),
     "packed.csv.gz": gzip.compress(delimited().encode()),
     "lines.jsonl": "\n".join(json.dumps({"text": a, "label": b}) for a, b in ROWS),
     "fast.txt": "Label\tText\r\n" + "".join(f"__label__{b}\t{a}\r\n" for a, b in ROWS),
@@ -117,6 +118,11 @@ def labelled(*labels):
     return pd.DataFrame(
         {"text": [f"this is text {i}" for i in range(len(labels))], "label": labels}
     )
+
+
+def test_numbers_as_spreadsheets_spell_them():
+    corpus = gl.load_corpus(labelled("5", "5,0", "5.00E+00", "1.5", "1,50", "#DIV/0!"))
+    assert list(corpus.frame["label"]) == ["5", "5", "5", "1.5", "1.5"]
 
 
 def test_minus_one():
@@ -195,7 +201,7 @@ def test_a_missing_corpus_lists_the_names():
 def test_sst_trees(load):
     trees = "(1 (2 It) (1 (2 -LRB-) (1 8\xa01\\/2)))\n(4 (4 Good) (2 .))\n" * 2
     assert load(trees, "dev.txt").frame.to_numpy().tolist()[:2] == [
-        ["It ( 8\xa01/2", "1"],
+        ["It ( 8 1/2", "1"],
         ["Good .", "4"],
     ]
 

@@ -33,7 +33,14 @@ def test_parts_and_score(treebank):
 
 def test_interrupted_training_resumes_to_the_same_weights(treebank, monkeypatch):
     def run(work):
-        options = {"passes": 1, "rank": 2, "lr": 1e-3, "save_every": 1, "swaps": 0.2, "start_from": None}
+        options = {
+            "passes": 1,
+            "rank": 2,
+            "lr": 1e-3,
+            "save_every": 1,
+            "swaps": 0.2,
+            "start_from": None,
+        }
         train.train(argparse.Namespace(masc=treebank, work=treebank / work, **options))
         return train.load_file(treebank / work / "parser.safetensors")
 

@@ -129,7 +129,10 @@ def decode(data: bytes, name: str, notes: list[str]) -> str:
             raise GrandmaError(f"{name!r} is not valid {encoding}. Save it as UTF-8.") from None
         text = _repair(data.decode("utf-8-sig", "surrogateescape"), notes)
     if "\0" in text:
-        raise GrandmaError(f"{name!r} is not text: it holds NUL bytes. Save it as CSV in UTF-8.")
+        if re.search("[\x01-\x08]", text):
+            raise GrandmaError(f"{name!r} is not text. Save it as CSV in UTF-8.")
+        notes.append("NUL characters were left out.")
+        text = text.replace("\0", "")
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -15,7 +15,7 @@ from grandma_lib.data.columns import MAX_CLASSES
 LabelMap = Mapping[Any, Any] | str | None
 MAX_CHARACTERS = 1_000_000
 _ESCAPED = re.compile(r'(?i:<br\s*/?>|</?p>)|\\r\\n|\\[n"/*]|&#?\w{2,8};|_x000D_\n?|\r\n?')
-_NO_LABEL = {"", "n/a", "#n/a", "nan", "null"}
+_NO_LABEL = {"", "n/a", "#n/a", "nan", "null", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
 _MISDECODED = re.compile("[ÃÂ][\x80-\xbf]|â€|\ufffd")
 _ENGLISH = frozenset(
     "the and of to is it that this was for with but not you are be have i my very as its".split()
@@ -33,7 +33,7 @@ def clean_texts(texts: list[str], notes: list[str]) -> list[str]:
             )
         plain = _ESCAPED.sub(_unescaped, text)
         repaired += plain != text
-        cleaned.append(unicodedata.normalize("NFC", plain).strip())
+        cleaned.append(unicodedata.normalize("NFC", plain).replace("\xa0", " ").strip())
     if repaired:
         notes.append(
             f"Turned escapes such as <br />, &amp; and \\n into text in {repaired:,} rows."
@@ -52,8 +52,9 @@ def canonical(label: object) -> str:
     """One spelling for a label: `Positive ` is `positive`, and `1.0` is `1`."""
     text = " ".join(unicodedata.normalize("NFKC", str(label)).casefold().split())
     text = text.replace("−", "-").removeprefix("__label__")
-    number = re.fullmatch(r"\+?(-?\d{1,15})(?:[.,]0{1,2})?", text)
-    return str(int(number[1])) if number else text
+    if re.fullmatch(r"[-+]?\d{1,15}([.,]\d{1,2}|\.\d+)?(e[-+]\d\d?)?", text):
+        return f"{float(text.replace(',', '.')):.15g}"
+    return text
 
 
 def clean_labels(labels: list[str], mapping: LabelMap, notes: list[str]) -> list[str]:

@@ -84,7 +84,7 @@ def _one_file(
     head = text[:100_000].lstrip()
     if re.match(r"<(!doctype|html|\?xml)", head, re.IGNORECASE):
         raise GrandmaError(f"{name!r} is a web page, not data. Download the file itself.")
-    if re.match(r'(\[\s*)?\{\s*"', head):
+    if re.match(r'(\[\s*)?\{\s*"', head) or (head and re.search(r"\.(nd)?jsonl?\b", name.lower())):
         return _json(text, name)
     if _TREES.match(head):
         return _bracketed(text, name)

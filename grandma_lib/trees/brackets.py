@@ -70,6 +70,8 @@ def read_mrg(path: str | Path) -> list[Tree]:
     """The trees of a Penn Treebank `.mrg` file, as they stand there."""
     found = existing(path, "treebank file")
     text = decode(read_bytes(found), found.name, [])
+    if not text.strip():
+        raise GrandmaError(f"{found.name} is empty. Give a file of bracketed trees.")
     try:
         return list(read_trees(re.sub(r"(?m)^\*x\*.*", "", text)))  # Penn's copyright lines
     except GrandmaError as error:
