@@ -66,6 +66,14 @@ SAVED_AS = {
     "gaps.csv": delimited([ROWS[0], [], ["", ""], ["text", "label"], *ROWS[1:], []]),
     "unquoted.tsv": "text\tlabel\n" + "".join(f"{a}\t{b}\n" for a, b in ROWS),
     "padded.csv": delimited([(a.replace(" ", "\xa0") + "\0", b) for a, b in ROWS]),
+    "joined.csv": delimited(ROWS[:2]) + "\ufeff" + delimited(ROWS[2:], ("Text", "Label")),
+    "two-cell title.csv": "Reviews, exported 2024\r\n" + delimited(),
+    "survey.csv": delimited(header=("What did you think of the film?", "Verdict")),
+    "backslashes.csv": delimited(doublequote=False, escapechar="\\", quoting=csv.QUOTE_ALL),
+    "pandas.json": CLEAN.to_json(),
+    "half an emoji.jsonl": "\n".join(
+        json.dumps({"text": a + "\ud83d", "label": b}) for a, b in ROWS
+    ),
     "packed.csv.gz": gzip.compress(delimited().encode()),
     "lines.jsonl": "\n".join(json.dumps({"text": a, "label": b}) for a, b in ROWS),
     "fast.txt": "Label\tText\r\n" + "".join(f"__label__{b}\t{a}\r\n" for a, b in ROWS),
@@ -106,6 +114,13 @@ def test_yelp_polarity_and_html_escapes(load):
         ["good", "."],
         ["Bad"],
     ]
+
+
+@pytest.mark.parametrize("odd", ["Fresh", "(Spoilers (mild)) here", "Acme™ É"])
+def test_an_odd_text_is_no_header_tree_or_mac_file(load, odd):
+    texts = [odd, "I don’t like “it” – no", odd + " too", "It’s good, I’d say"]
+    content = delimited(zip(texts, "abab", strict=True), header=())
+    assert list(load(content.encode("cp1252")).frame["text"]) == texts
 
 
 def test_quotes_in_a_tsv_swallow_no_rows(load):
@@ -172,6 +187,9 @@ def test_notes_warn():
         (delimited() + '"never closed,good\nmore,bad\n', {}, "line 8: a quote"),
         (delimited([(f"text {i}", i // 2) for i in range(300)]), {}, "150 different labels"),
         (delimited([*ROWS, ("x" * 1_000_001, "bad")]), {}, "the limit is 1,000,000"),
+        ('"A 12" record",pos\n"It is bad",neg\n', {}, "line 1: a quote"),
+        ("label,text,\npos,Well, it is\nneg,It is bad,\nneg,Bad film,\n", {}, "line 2: 3 cells"),
+        (delimited([(a, b, b) for a, b in ROWS], ("text", "mood", "category")), {}, "'mood' or"),
         ("", {}, "empty"),
         ("text,label\n", {}, "No row"),
         ("<!DOCTYPE html><p>404", {}, "reviews.csv.*web page"),
@@ -237,6 +255,14 @@ def test_a_folder_of_classes_and_its_archives(tmp_path):
     assert set(TEXTS) <= set(gl.load_texts(tmp_path / "set"))
 
 
+def test_nested_folders_are_ambiguous(tmp_path):
+    for name in ("pos/2019", "pos/2020", "neg/2019", "neg/2020"):
+        (tmp_path / name).mkdir(parents=True)
+        (tmp_path / name / "a.txt").write_text("A text")
+    with pytest.raises(gl.GrandmaError, match="'neg/2019' could be either"):
+        gl.load_corpus(tmp_path)
+
+
 def test_bombs_are_refused(load, monkeypatch):
     monkeypatch.setattr(files, "MAX_BYTES", 100_000)
     packed = io.BytesIO()
@@ -252,6 +278,10 @@ def test_unlabelled_texts(tmp_path):
     (tmp_path / "lines.txt").write_text("One, two.\nThree, four.\n")
     (tmp_path / "prose.txt").write_text("One,\ntwo.\n\nThree.\n")
     (tmp_path / "only.csv").write_text('text\n"One, two."\nThree four.\n')
+    (tmp_path / "bare.csv").write_text("review\nWell, one.\nWell, two.\n")
+    (tmp_path / "labelled.txt").write_text(delimited(delimiter="\t"), "utf-8")
+    assert gl.load_texts(tmp_path / "bare.csv") == ["Well, one.", "Well, two."]
+    assert gl.load_texts(tmp_path / "labelled.txt") == TEXTS
     assert gl.load_texts(tmp_path / "lines.txt") == ["One, two.", "Three, four."]
     assert gl.load_texts(tmp_path / "prose.txt") == ["One,\ntwo.", "Three."]
     assert gl.load_texts(tmp_path / "only.csv") == ["One, two.", "Three four."]

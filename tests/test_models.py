@@ -70,6 +70,19 @@ def test_our_bigru_is_torchs():
     assert torch.allclose(last[0], ends.flatten(), atol=1e-6)
 
 
+@pytest.mark.parametrize("steps", [1, 6])
+def test_our_gru_gradients_are_torchs(steps):
+    layer = Bidirectional(torch.nn.GRU, 3, 4).double()
+    x, y, pull = (
+        torch.randn(5, steps, n, dtype=torch.double, requires_grad=True) for n in (3, 3, 8)
+    )
+    ours, theirs = (
+        torch.autograd.grad((torch.cat(states, -1) * pull).sum(), [x, y, pull, *layer.parameters()])
+        for states in (layer.read(x, y), (layer.rightward(x)[0], layer.leftward(y)[0]))
+    )
+    assert all(map(torch.allclose, ours, theirs))
+
+
 def test_a_path_runs_from_the_word_to_the_root():
     layer, x, state = DependencyPaths(3, 4), torch.randn(1, 4, 3), None
     for place in (0, 3, 1):

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +5,7 @@ from conftest import ROOT
 from scipy import stats
 
 import grandma_lib as gl
+from grandma_lib.study.marks import telling_marks
 from grandma_lib.study.simulation import false_alarms
 from grandma_lib.study.splits import make_splits
 from grandma_lib.study.statistics import holm, wilson
@@ -51,11 +50,8 @@ def test_bad_scores(a, b):
         gl.compare(a, b, 45, 50)
 
 
-def test_holm_decides_the_verdict():
-    one = gl.compare(NOISE * 10 + 0.05, 0 * NOISE, 45, 50)
-    family = holm([replace(one, p_value=p) for p in (0.04, 0.01, 0.03)])
-    assert [c.p_value for c in family] == pytest.approx([0.06, 0.03, 0.06])
-    assert [c.verdict for c in family] == ["inconclusive", "helps", "inconclusive"]
+def test_holm():
+    assert holm([0.04, 0.01, 0.03]) == pytest.approx([0.06, 0.03, 0.06])
 
 
 def test_wilson_is_scipys():
@@ -98,6 +94,28 @@ def test_contrasts_pair_by_split_whatever_the_order():
         sorted(table["low"])
     )
     assert list(gl.contrasts(runs, controls=True)["difference"]) == pytest.approx([0.02])
+
+
+def test_holm_decides_the_verdicts_of_a_table():
+    table = gl.contrasts(runs_with(MEANS | {("bigru", "kept"): 0.706}))
+    row = table.iloc[0]
+    assert (row.p_value < 0.05) and row.verdict == "helps"
+    weak = gl.contrasts(runs_with(dict.fromkeys(MEANS, 0.7) | {("bigru", "stripped"): 0.694}))
+    assert weak["p_value"][0] < 0.05 < weak["p_holm"][0]
+    assert weak["verdict"][0] != "helps"
+
+
+def test_runs_with_other_vectors_are_never_paired():
+    runs = runs_with(MEANS)
+    with pytest.raises(gl.GrandmaError, match="differ in their vectors"):
+        gl.contrasts(runs.assign(vectors=runs["condition"]))
+
+
+def test_only_a_mark_that_differs_by_class_is_telling():
+    rates = pd.DataFrame(
+        {"mark": list("aabbcc"), "texts": 500, "share": [0.1, 0.2, 0.5, 0.52, 1, 1]}
+    )
+    assert telling_marks(rates) == ["a"]
 
 
 def test_one_split_gives_no_verdict_and_other_data_is_never_paired():

@@ -139,14 +139,16 @@ def decode(data: bytes, name: str, notes: list[str]) -> str:
 def _repair(text: str, notes: list[str]) -> str:
     """Read the bytes that are not UTF-8 in the legacy encoding that makes sense of them."""
     mac = {0xDC00 + b: bytes([b]).decode("mac_roman") for b in range(128, 256)}
-    strays = "".join(re.findall("[a-z]?[\udc80-\udcff][a-z]?", text[:1_000_000]))
+    strays = re.findall("[a-z]?[\udc80-\udcff]", text[:1_000_000])
 
     def oddities(table: dict[int, str]) -> int:
-        return len(re.findall("[^a-zß-öø-ÿœ‘’“”–—…£€°]", strays.translate(table)))
+        """Rare symbols, and capitals straight after a small letter."""
+        usual = "[a-z]?[ß-öø-ÿœ‘’“”«»–—…£€°™•®©½´\xa0]|[À-Ö]"
+        return sum(not re.fullmatch(usual, stray.translate(table)) for stray in strays)
 
-    name, table = min(
-        [("Windows-1252", _WINDOWS), ("Mac Roman", mac)], key=lambda pair: oddities(pair[1])
-    )
+    # Windows' quotes and dashes are all plausible letters on a Mac, so the Mac must win clearly.
+    on_a_mac = oddities(_WINDOWS) > max(len(strays) / 3, 2 * oddities(mac))
+    name, table = ("Mac Roman", mac) if on_a_mac else ("Windows-1252", _WINDOWS)
     note = f"Bytes that are not valid UTF-8 were read as {name}."
     notes += [] if note in notes else [note]
     return text.translate(table)

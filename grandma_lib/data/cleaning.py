@@ -14,8 +14,22 @@ from grandma_lib.data.columns import MAX_CLASSES
 
 LabelMap = Mapping[Any, Any] | str | None
 MAX_CHARACTERS = 1_000_000
-_ESCAPED = re.compile(r'(?i:<br\s*/?>|</?p>)|\\r\\n|\\[n"/*]|&#?\w{2,8};|_x000D_\n?|\r\n?')
-_NO_LABEL = {"", "n/a", "#n/a", "nan", "null", "#div/0!", "#value!", "#ref!", "#name?", "#num!"}
+_ESCAPED = re.compile(
+    r'(?i:<br\s*/?>|</?p>)|\\r\\n|\\[n"/*]|&#?\w{2,8};|_x000D_\n?|[\ud800-\udfff]|\r\n?'
+)
+_NO_LABEL = {
+    "",
+    "na",
+    "n/a",
+    "#n/a",
+    "nan",
+    "null",
+    "#div/0!",
+    "#value!",
+    "#ref!",
+    "#name?",
+    "#num!",
+}
 _MISDECODED = re.compile("[ÃÂ][\x80-\xbf]|â€|\ufffd")
 _ENGLISH = frozenset(
     "the and of to is it that this was for with but not you are be have i my very as its".split()
@@ -43,6 +57,8 @@ def clean_texts(texts: list[str], notes: list[str]) -> list[str]:
 
 def _unescaped(found: re.Match[str]) -> str:
     escape = found[0]
+    if "\ud800" <= escape <= "\udfff":  # half an emoji, as where a tweet was cut
+        return ""
     if escape[0] == "&":
         return html.unescape(escape)
     return escape[1] if escape in ('\\"', "\\/", "\\*") else "\n"

@@ -11,14 +11,15 @@ from grandma_lib.core.errors import GrandmaError
 Column = str | int | None
 MAX_CLASSES = 100
 _NAMES = {
-    "text": "text review reviews reviewtext sentence quote content comment body tweet message",
-    "label": "label labels sentiment class category polarity rating stars score target fresh "
-    "freshness",
+    "text": "text|reviews?|review(text|body)|sentence|quote|content|comment|body|tweet|message",
+    "label": r"\w*(label|sentiment|rating)[s\d]?|polarity|stars|overall|fresh(ness)?",
 }
+_HEADING = "|".join([*_NAMES.values(), "class|category|score|target"])  # these settle no tie
 _SAMPLE = 5000
 
 
-def _plain(name: object) -> str:
+def plain_name(name: object) -> str:
+    """A heading in lower case, with only its letters and digits."""
     return re.sub(r"[\W_]", "", str(name).casefold())
 
 
@@ -33,8 +34,13 @@ def table_from(
     start, headed = _first_row(rows[:_SAMPLE], named)
     if start:
         notes.append(f"Left out {start} title row(s) above the table: {rows[0][0][:60]!r}.")
-    header = rows[start] if headed else []
-    usual = Counter(len(row) for row in rows[start : start + _SAMPLE]).most_common(1)[0][0]
+    header = list(rows[start]) if headed else []
+    sample = rows[start : start + _SAMPLE]
+    while header and not header[-1].strip():  # a trailing separator makes no column
+        if sum(any(row[len(header) - 1 :]) for row in sample) > len(sample) / 2:
+            break
+        header.pop()
+    usual = Counter(len(row) for row in sample).most_common(1)[0][0]
     width = len(header) or usual
     body = []
     for number, row in zip(numbers[start:], rows[start:], strict=True):
@@ -43,48 +49,65 @@ def table_from(
                 f"{name}, line {number + 1}: {len(row)} cells, where the table has {width}. "
                 "Put quotes around a text that holds the separator."
             )
-        if row != header:
+        if not _repeats(row, header):
             body.append(row if len(row) == width else [*row, *[""] * width][:width])
     if not headed:
         notes.append("There is no header row, so columns are numbered from 0.")
     elif repeats := len(rows) - start - 1 - len(body):
         notes.append(f"Left out {repeats:,} repeats of the header row.")
+    if headed and not any(re.fullmatch(_HEADING, plain_name(cell)) for cell in header):
+        notes.append(f"Read the first row as the header: {[cell[:40] for cell in header[:5]]}.")
     names = [cell.strip() or str(i) for i, cell in enumerate(header or [""] * width)]
     return pd.DataFrame(body, columns=names, dtype=object)
 
 
+def _repeats(row: Sequence[str], header: Sequence[str]) -> bool:
+    """Whether a row is the header again, as where two exports were joined."""
+    pairs = zip(row, header, strict=False)
+    alike = (len(a) <= len(b) + 3 and plain_name(a) == plain_name(b) for a, b in pairs)
+    return len(row) >= len(header) > 0 and all(alike)
+
+
 def _first_row(rows: Sequence[Sequence[str]], named: Sequence[Column]) -> tuple[int, bool]:
     """Where the table starts, and whether that row is a header."""
-    known = {*" ".join(_NAMES.values()).split(), *(_plain(n) for n in named if isinstance(n, str))}
-    known = {name for name in known if not name.isdigit()}
+    given = {plain_name(name) for name in named if isinstance(name, str) and not name.isdigit()}
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     usual = Counter(filled).most_common(1)[0][0]
+    cells = [[plain_name(cell[:200]) for cell in row] for row in rows]
+    counts = Counter(place for row in cells for place in enumerate(row))
 
     def novel(start: int) -> list[bool]:
-        """Whether each cell never comes again in its column. Labels recur; headings do not."""
-        below = [row for row in rows[start + 1 :] if row != rows[start]]
-        return [
-            not cell.strip() or all(_plain(row[i]) != _plain(cell) for row in below if i < len(row))
-            for i, cell in enumerate(rows[start])
-        ]
+        """Whether each cell is alone in its column. Labels recur; headings do not."""
+        copies = cells.count(cells[start])
+        return [not cell or counts[i, cell] == copies for i, cell in enumerate(cells[start])]
 
-    for start, row in enumerate(rows[:30]):
-        headings = [i for i, cell in enumerate(row) if _plain(cell) in known]
-        if headings and filled[start] >= min(usual, 2) and any(novel(start)[i] for i in headings):
-            return start, True
+    headings = {}
+    for start, row in enumerate(cells[:30]):
+        known = [cell in given or bool(re.fullmatch(_HEADING, cell)) for cell in row]
+        pairs = list(zip(known, novel(start), strict=True))
+        if filled[start] >= min(usual, 2):
+            if not all(map(any, pairs)):
+                break  # the data has begun
+            if (True, True) in pairs:
+                headings[start] = sum(known)
+    if headings:
+        return max(headings, key=headings.__getitem__), True
     start = next(i for i, count in enumerate(filled) if count >= usual - (usual > 2))
-    cells = [cell.strip() for cell in rows[start]]
-    if cells == [str(i) for i in range(len(cells))]:  # pandas' default header
+    if cells[start] == [str(i) for i in range(len(cells[start]))]:  # pandas' default header
         return start, True
-    short = all(len(cell.split()) <= 4 and not re.fullmatch(r"[-\d.]+", cell) for cell in cells)
-    return start, short and usual > 1 and all(novel(start))
+    return start, usual > 1 and all(novel(start)) and not any(map(str.isdigit, cells[start]))
+
+
+def is_text_heading(line: str) -> bool:
+    """Whether a whole line is a familiar name for a column of texts."""
+    return bool(re.fullmatch(_NAMES["text"], line.strip(' "').lower()))
 
 
 def named_column(table: pd.DataFrame, role: str, wanted: str | int) -> int:
     """The place of a column that the user named, in any letter case, or numbered from 0."""
     names = list(map(str, table.columns))
     found = [i for i, name in enumerate(names) if name == str(wanted)]
-    found = found or [i for i, name in enumerate(names) if _plain(name) == _plain(wanted)]
+    found = found or [i for i, name in enumerate(names) if plain_name(name) == plain_name(wanted)]
     if not found and str(wanted).isdigit() and int(wanted) < len(names):
         found = [int(wanted)]
     if len(found) != 1:
@@ -107,8 +130,8 @@ def find_column(table: pd.DataFrame, role: str, wanted: Column, taken: Sequence[
     }
     free = [i for i, cells in values.items() if cells]
     fitting = [i for i in free if (_like_text if role == "text" else _like_labels)(values[i])]
-    names = {i: _plain(table.columns[i]) for i in free}
-    by_name = [i for i in free if names[i] in _NAMES[role].split()]
+    names = {i: plain_name(table.columns[i]) for i in free}
+    by_name = [i for i in free if re.fullmatch(_NAMES[role], names[i])]
     choices = (
         [i for i in free if names[i] == role]
         or [i for i in by_name if i in fitting]

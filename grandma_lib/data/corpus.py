@@ -73,7 +73,7 @@ class Corpus:
             raise GrandmaError(f"rows is {rows}; {len(counts)} classes need at least {take.sum()}.")
         shares = (counts - take).cumsum() * (rows - take.sum()) / (len(self) - take.sum())
         take += np.diff(shares.round().astype(int), prepend=0)
-        shuffled = self.frame.sample(frac=1, random_state=whole_number("seed", seed, 0))
+        shuffled = self.frame.sample(frac=1, random_state=whole_number("seed", seed, 0) % 2**32)
         chosen = shuffled[shuffled.groupby("label").cumcount() < shuffled["label"].map(take)]
         note = f"Using a stratified sample of {rows:,} of the {len(self):,} rows (seed {seed})."
         return Corpus(self.name, chosen.sort_index().reset_index(drop=True), [*self.notes, note])
@@ -123,7 +123,7 @@ def load_corpus(
     corpus = Corpus(name, frame.reset_index(drop=True), notes)
     if known == "yelp":
         corpus = corpus.sample(YELP_ROWS)
-    return corpus if rows is None else corpus.sample(rows, seed)
+    return corpus if rows is None or str(rows) == "all" else corpus.sample(rows, seed)
 
 
 def load_texts(source: Source = "rt_sentences", text: Column = None) -> list[str]:
@@ -131,7 +131,11 @@ def load_texts(source: Source = "rt_sentences", text: Column = None) -> list[str
 
     A text file holds a text a paragraph, or a text a line if it has no blank line.
     """
-    name, table = _open(source, (text, None), [], labelled=False)
+    try:  # a .txt file or a folder may be a labelled corpus, whose labels are not part of the text
+        labelled = str(source) in CREDITS or bool(load_corpus(source, text))
+    except GrandmaError:
+        labelled = False
+    name, table = _open(source, (text, None), [], labelled)
     cells = table.iloc[:, find_column(table, "text", text)].tolist()
     texts = [text for text in cleaning.clean_texts(list(map(cell_text, cells)), []) if text]
     if not texts:

@@ -33,11 +33,11 @@ def read_grid(text: str, name: str, notes: list[str]) -> Grid:
     try:
         grid = _quoted(text, name, separator)
     except GrandmaError:
-        if plain:
-            return plain
-        if '\\"' not in text:
+        if '\\"' in text:
+            return _quoted(text, name, separator, escapechar="\\")
+        if not plain:
             raise
-        grid = _quoted(text, name, separator, escapechar="\\")
+        return plain
     # A quote that opens one review and a quote that closes a later one would swallow rows.
     return plain if plain and len(plain) > sum(map(any, grid)) else grid
 
@@ -82,4 +82,6 @@ def _unquoted(text: str, separator: str) -> Grid | None:
     lines = [line for line in text.split("\n") if line.strip(separator + " ")]
     if len({line.count(separator) for line in lines}) > 1 or separator not in lines[0]:
         return None
-    return [line.split(separator) for line in lines]
+    grid = [line.split(separator) for line in lines]
+    wrapped = sum(any(cell[:1] == '"' == cell[-1:] for cell in row) for row in grid[:1000])
+    return grid if wrapped <= len(grid[:1000]) / 5 else None  # else the file does use quoting

@@ -1,7 +1,9 @@
 """From a file, a folder or an archive to a raw table."""
 
+import csv
 import io
 import json
+import os
 import re
 import zipfile
 from collections.abc import Sequence
@@ -11,7 +13,7 @@ import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import ARCHIVES, check_size, decode, gunzip, members, read_bytes
-from grandma_lib.data.columns import Column, find_column, table_from
+from grandma_lib.data.columns import Column, find_column, is_text_heading, table_from
 from grandma_lib.data.delimited import read_grid
 from grandma_lib.trees.brackets import read_trees
 
@@ -19,7 +21,7 @@ _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx", ".
 _PROSE = re.compile(r"|\.txt|\.md|\.\d+")
 _ABOUT = re.compile(r"readme|licen[cs]e|thumbs|desktop", re.IGNORECASE)
 _PARTS = {"train", "test", "dev", "val", "valid", "validation"}
-_TREES = re.compile(r"\s*\(\s*[^\s()]*\s*\(")
+_TREES = re.compile(r"\s*\(\s*[A-Z\d-]*\s*\([A-Z\d\W]")
 _FASTTEXT = re.compile(r"(?<!\S)__label__(\S+)")
 
 
@@ -45,14 +47,12 @@ def read_table(
             f"Left out {len(skipped):,} files that are not data, such as {min(skipped)!r}."
         )
     prose = [inner for inner in files if _PROSE.fullmatch(inner.suffix.lower())]
-    above = {folder for inner in {p.parent for p in prose} for folder in inner.parents}
-    documents = [inner for inner in prose if inner.parent not in above or not labelled]
-    classes = {inner.parent.name for inner in documents}
-    tabular = any(re.match(rb"\(\d \(|__label__", files[inner]) for inner in documents[:1])
-    if documents and not tabular and (not labelled or len(classes - _PARTS) > 1):
-        if others := len(files) - len(documents):
+    tabular = any(re.match(rb"\(\d \(|__label__", files[inner]) for inner in prose[:1])
+    classes = _classes_of(prose, path.name) if labelled else dict.fromkeys(prose, "")
+    if classes and not tabular and (not labelled or len(set(classes.values())) > 1):
+        if others := len(files) - len(classes):
             notes.append(f"Left out {others:,} files that are not texts in a class's folder.")
-        rows = [(decode(files[p], str(p), notes), p.parent.name) for p in documents]
+        rows = [(decode(files[p], str(p), notes), label) for p, label in classes.items()]
         return pd.DataFrame(rows, columns=["text", "label"], dtype=object)
 
     tables = [inner for inner in files if inner.name.lower().split(".")[0] in _PARTS]
@@ -73,6 +73,21 @@ def read_table(
     return pd.concat(parts, ignore_index=True)
 
 
+def _classes_of(documents: list[PurePosixPath], name: str) -> dict[PurePosixPath, str]:
+    """The class folder of each document that has one. `train` and `test` folders are no classes."""
+    folders = {
+        p: [part for part in p.parent.parts if part.lower() not in _PARTS] for p in documents
+    }
+    shared = len(os.path.commonprefix([parts for parts in folders.values() if parts]))
+    below = {inner: parts[shared:] for inner, parts in folders.items() if parts[shared:]}
+    if deep := next((parts for parts in below.values() if len(parts) > 1), None):
+        raise GrandmaError(
+            f"In {name!r}, the class of the texts in {'/'.join(deep)!r} could be either folder. "
+            "Put each text directly into its class's folder."
+        )
+    return {inner: parts[0] for inner, parts in below.items()}
+
+
 def _one_file(
     name: str, data: bytes, named: Sequence[Column], notes: list[str], labelled: bool
 ) -> pd.DataFrame:
@@ -91,7 +106,14 @@ def _one_file(
     if any(line.startswith("__label__") for line in head.split("\n")[:5]):
         if not re.search(r"(?m)^__label__\w+[,;]\S", head[:1000]):
             return _fasttext(text, name, notes)
-    if not labelled and _PROSE.fullmatch(Path(name.lower().removesuffix(".gz")).suffix):
+    if not labelled and is_text_heading(head.partition("\n")[0]):  # one column: commas are text
+        grid = list(csv.reader(io.StringIO(text), delimiter="\x1f"))
+        return table_from(grid, name, named, notes)
+    if (
+        not labelled
+        and named[0] is None
+        and _PROSE.fullmatch(Path(name.lower().removesuffix(".gz")).suffix)
+    ):
         texts = re.split(r"\n\s*\n" if re.search(r"\n\s*\n", text.strip()) else r"\n", text)
         return pd.DataFrame({"text": texts}, dtype=object)
     return table_from(read_grid(text, name, notes), name, named, notes)
@@ -162,6 +184,8 @@ def _json(text: str, name: str) -> pd.DataFrame:
             raise GrandmaError(
                 f"{name}, {where}: not valid JSON. Write an object a line."
             ) from None
+        if isinstance(value, dict) and value and all(isinstance(v, dict) for v in value.values()):
+            value = pd.DataFrame(value, dtype=object).to_dict("records")  # pandas' to_json()
         records += value if isinstance(value, list) else [value]
     if not all(isinstance(record, dict) for record in records):
         raise GrandmaError(f"{name!r} holds values that are not objects. Write an object a line.")

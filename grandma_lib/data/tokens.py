@@ -138,7 +138,8 @@ def sentences(tokens: Sequence[Token]) -> Sentences:
         if kind in (*ENDINGS, "ellipsis"):
             ending, closed = kind, False
         closed |= closes
-        quotes += text == '"'
+        inches = i and not gap and not closes and tokens[i - 1].text.isdigit()
+        quotes += text == '"' and not inches
         brackets = max(0, brackets + (text == "(") - (text == ")"))
     found: Sentences = []
     for start, end in pairwise([*starts, len(tokens)]):

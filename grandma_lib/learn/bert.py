@@ -14,9 +14,11 @@ _BATCH_SUBWORDS = 1500
 
 
 def encoder_identity(name: str) -> str:
-    """What the cache knows an encoder by: its weights and its tokenizer."""
+    """What the cache knows an encoder by: its weights, configuration and tokenizer."""
     files = sorted(encoder_folder(name).iterdir())
-    kept = [f for f in files if f.suffix in (".safetensors", ".bin") or f.name == "tokenizer.json"]
+    names = ("config.json", "tokenizer.json", "tokenizer_config.json")  # all that the hub gives us
+    whole = not any(file.name == "tokenizer.json" for file in files)
+    kept = [f for f in files if whole or f.suffix in (".safetensors", ".bin") or f.name in names]
     return key_of(list(map(fingerprint, kept)))
 
 

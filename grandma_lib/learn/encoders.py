@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from grandma_lib.learn.batches import Symbols
+from grandma_lib.learn.gru import run_together
 
 
 def real_places(lengths: Tensor, width: int) -> Tensor:
@@ -38,11 +39,16 @@ class Bidirectional(nn.Module):
     def forward(self, x: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         rows = torch.arange(len(x), device=x.device)
         mirror = (lengths[:, None] - 1 - torch.arange(x.shape[1], device=x.device)).clamp(min=0)
-        right, _ = self.rightward(x)
-        left, _ = self.leftward(x[rows[:, None], mirror])
+        right, left = self.read(x, x[rows[:, None], mirror])
         states = torch.cat([right, left[rows[:, None], mirror]], -1)  # [B, T, 2H]
         last = torch.cat([right[rows, lengths - 1], left[rows, lengths - 1]], -1)  # [B, 2H]
         return states, last
+
+    def read(self, x: Tensor, mirrored: Tensor) -> tuple[Tensor, ...]:
+        """Each direction's states."""
+        if isinstance(self.rightward, nn.GRU) and isinstance(self.leftward, nn.GRU) and x.is_cpu:
+            return run_together((self.rightward, self.leftward), (x, mirrored))
+        return self.rightward(x)[0], self.leftward(mirrored)[0]
 
 
 class Attention(nn.Module):

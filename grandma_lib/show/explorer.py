@@ -4,7 +4,6 @@ import base64
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import ipywidgets as w
 

@@ -36,6 +36,6 @@ def changed_predictions(runs: pd.DataFrame, corpus: Corpus, model: str) -> pd.Da
     """The test texts of split 0 that a model labels differently when kept and when stripped."""
     arms = predictions(runs[(runs["model"] == model) & (runs["split"] == 0)])
     said = arms.pivot(index=["row", "label"], columns="condition", values="predicted").reset_index()
-    said = said.reindex(columns=["row", "label", "kept", "stripped"]).dropna()
+    said = said[["row", "label", "kept", "stripped"]]
     said = said[said["kept"] != said["stripped"]]
     return said.assign(text=corpus.frame["text"].to_numpy()[said["row"]]).drop(columns="row")

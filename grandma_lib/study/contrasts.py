@@ -2,22 +2,28 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from grandma_lib.core.errors import GrandmaError
+from grandma_lib.core.errors import GrandmaError, choose
 from grandma_lib.learn.inputs import BASELINES
+from grandma_lib.study.results import COLUMNS
 from grandma_lib.study.statistics import Comparison, compare, holm
 
 Weights = dict[tuple[str, str], int]  # the sign of each model and condition in a difference
 MARKS, TREE, THESIS = "marks", "the tree", "the tree, with marks less without"
 _PRUNED = "marks, against pruned"
+_NEEDED = COLUMNS[: COLUMNS.index("versions")]
+_SCORES = ("accuracy", "macro_f1", "tone_accuracy")
 _UNDECIDED = Comparison(np.nan, np.nan, np.nan, np.nan, np.nan, False)
 
 
 def studies(runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     """The finished runs, in groups that share data, splits and settings, each with a title."""
+    if lacking := [column for column in _NEEDED if column not in runs]:
+        raise GrandmaError(f"The runs lack the column {lacking[0]!r}. Give the table from `sweep`.")
     runs = runs.dropna(subset="accuracy")
     runs = runs.assign(
         model=runs["model"].where(~runs["finetune"].astype(bool), "fine-tuned " + runs["model"]),
@@ -26,11 +32,14 @@ def studies(runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     for corpus, of_corpus in runs.groupby("corpus", sort=False):
         groups = of_corpus.groupby(["data_hash", "shared"], sort=False)
         for number, (_, study) in enumerate(groups, 1):
-            if study.duplicated(["model", "condition", "split"]).any():
-                raise GrandmaError(
-                    f"{corpus!r} has the same run twice, with other vectors, parser or encoder. "
-                    "Give the two sets different names in the corpus column."
-                )
+            used = study.assign(parser=study["parser"].where(study["model"] != "sedt_lstm"))
+            for kind in ("vectors", "parser", "encoder"):
+                if len({name.split("@")[-1] for name in used[kind].dropna()}) > 1:
+                    raise GrandmaError(
+                        f"The runs on {corpus!r} differ in their {kind}, so they cannot be paired. "
+                        "Give each set its own folder, or its own name in the corpus column."
+                    )
+            study = study.drop_duplicates(["model", "condition", "split"])
             which = f" ({number}: {study['profile'].iloc[0]}, {study['n_test'].iloc[0]:,} tested)"
             yield f"{corpus}{which * (len(groups) > 1)}", study
 
@@ -43,6 +52,7 @@ def contrasts(
     With `controls`: kept against each further condition. Verdicts follow p-values that are
     Holm-adjusted over the whole table. Arms that share only one split get no verdict.
     """
+    choose("score", score, _SCORES)
     rows, found = [], []
     for title, study in studies(runs):
         scores = study.pivot(index="split", columns=["model", "condition"], values=score)
@@ -52,9 +62,9 @@ def contrasts(
                 d = paired.to_numpy(dtype=float) @ list(weights.values())
                 rows.append([title, model, question, len(d), d.mean()])
                 found.append(compare(d, 0 * d, *sizes, margin) if len(d) > 1 else _UNDECIDED)
-    adjusted = iter(holm([one for one in found if one is not _UNDECIDED]))
+    adjusted = iter(holm([one.p_value for one in found if one is not _UNDECIDED]))
     for row, one in zip(rows, found, strict=True):
-        final = one if one is _UNDECIDED else next(adjusted)
+        final = one if one is _UNDECIDED else replace(one, p_value=next(adjusted))
         verdict = "no verdict (one split)" if one is _UNDECIDED else final.verdict
         row += [one.low, one.high, one.p_value, final.p_value, one.detectable, verdict]
     names = "corpus model adding splits difference low high p_value p_holm detectable verdict"
@@ -82,6 +92,7 @@ def _questions(study: pd.DataFrame, controls: bool) -> Iterator[tuple[str, str, 
 
 def summary(runs: pd.DataFrame, score: str = "accuracy") -> pd.DataFrame:
     """Each arm's mean score, with its corrected 95% interval where it has two splits or more."""
+    choose("score", score, _SCORES)
     rows = []
     for title, study in studies(runs):
         for arm, group in study.dropna(subset=score).groupby(["model", "condition"], sort=False):

@@ -6,7 +6,7 @@ import pandas as pd
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.marks import KINDS, kind_of
 from grandma_lib.data.corpus import Corpus
-from grandma_lib.study.statistics import wilson
+from grandma_lib.study.statistics import ALPHA, holm, wilson
 
 # Marks that reviews do not use, so that they carry nothing but what is planted: one for each class.
 _UNUSED = [c for c in "¶†‡※⁂" + "".join(map(chr, range(0x2E00, 0x3040))) if kind_of(c) == "other"]
@@ -21,6 +21,18 @@ def mark_rates(measures: pd.DataFrame) -> pd.DataFrame:
     table["all"] = table.groupby("mark")["uses"].transform("sum")
     table = table[table["all"] > 0].sort_values(["all", "mark", "label"], ascending=[0, 1, 1])
     return table.drop(columns="all").reset_index(drop=True)
+
+
+def telling_marks(rates: pd.DataFrame) -> list[str]:
+    """The kinds whose share differs between classes: chi-squared tests, Holm-adjusted."""
+    from scipy.stats import chi2_contingency
+
+    p_values = {}
+    for mark, rate in rates.groupby("mark", sort=False):
+        holding = (rate["share"] * rate["texts"]).round()
+        counts = np.array([holding, rate["texts"] - holding])
+        p_values[mark] = chi2_contingency(counts).pvalue if counts.sum(1).all() else 1.0
+    return [m for m, p in zip(p_values, holm(list(p_values.values())), strict=True) if p < ALPHA]
 
 
 def plant(corpus: Corpus, worth: float, accuracy: float, seed: int = 0) -> Corpus:

@@ -9,7 +9,7 @@ import pandas as pd
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import decode, existing, read_bytes
 from grandma_lib.core.marks import is_mark
-from grandma_lib.data.columns import named_column, table_from
+from grandma_lib.data.columns import named_column, plain_name, table_from
 from grandma_lib.data.delimited import read_grid
 from grandma_lib.data.tokens import Token, join, tokenize
 from grandma_lib.parsing.parser import parse_all
@@ -31,7 +31,8 @@ def load_pairs(path: str | Path | None = None) -> pd.DataFrame:
     found = PAIRS if path is None else existing(path, "file of pairs")
     text = re.sub(r"(?m)^# .*", "", decode(read_bytes(found), found.name, []))
     table = table_from(read_grid(text, found.name, []), found.name, _REQUIRED, [])
-    table.columns = table.columns.str.lower()
+    names = {plain_name(name): name for name in _REQUIRED + _OPTIONAL}
+    table.columns = [names.get(plain_name(name), name) for name in table.columns]
     for column in _REQUIRED:
         named_column(table, "A needed column", column)
     pairs = table.reindex(columns=_REQUIRED + _OPTIONAL, fill_value="").map(str.strip)

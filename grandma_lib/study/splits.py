@@ -10,6 +10,7 @@ from grandma_lib.core.errors import GrandmaError
 from grandma_lib.data.corpus import Corpus
 
 TRAIN, VALIDATION = 0.45, 0.05
+FEWEST_GROUPS = 10
 
 
 class Split(NamedTuple):
@@ -44,6 +45,11 @@ def make_splits(corpus: Corpus, count: int, seed: int) -> list[Split]:
     rarity = rows["label"].map(rows["label"].value_counts())
     by_unit = rows.assign(rarity=rarity).sort_values(["rarity", "label"]).groupby("unit")
     units = pd.DataFrame({"label": by_unit["label"].first(), "size": by_unit.size()})
+    if "group" in corpus.frame and len(units) < FEWEST_GROUPS:
+        raise GrandmaError(
+            f"The group column leaves only {len(units)} groups, too few for distinct 45/5/50 "
+            f"splits. Choose a column with at least {FEWEST_GROUPS}, or none."
+        )
     splits = []
     for number in range(count):
         order = units.iloc[np.random.default_rng([seed, number]).permutation(len(units))]

@@ -1,8 +1,9 @@
 """Paired comparisons on overlapping splits, with Nadeau and Bengio's correction."""
 
 import math
+import numbers
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -53,8 +54,9 @@ def compare(
         )
     if not np.isfinite(first - second).all():
         raise GrandmaError("A score is missing, as after a failed run. Run the sweep again.")
-    if not (n_train > 0 and n_test > 0 and margin >= 0):
-        raise GrandmaError(f"{n_train=}, {n_test=} and {margin=} must all be positive.")
+    numeric = all(isinstance(x, numbers.Real) for x in (n_train, n_test, margin))
+    if not (numeric and n_train > 0 and n_test > 0 and margin >= 0):
+        raise GrandmaError(f"{n_train=}, {n_test=} and {margin=} must all be positive numbers.")
 
     d, freedom = (first - second).round(12), len(first) - 1
     mean = float(d.mean())
@@ -65,12 +67,11 @@ def compare(
     return Comparison(mean, low, high, p_value, detectable, abs(mean) + t90 * error <= margin)
 
 
-def holm(family: Sequence[Comparison]) -> list[Comparison]:
-    """The same comparisons with Holm-adjusted p-values, and so with a table's verdicts."""
-    adjusted, floor = list(family), 0.0
-    for rank, i in enumerate(sorted(range(len(family)), key=lambda i: family[i].p_value)):
-        floor = min(1.0, max(floor, (len(family) - rank) * family[i].p_value))
-        adjusted[i] = replace(family[i], p_value=floor)
+def holm(p_values: Sequence[float]) -> list[float]:
+    """P-values adjusted for their number, by Holm's method."""
+    adjusted, floor = list(p_values), 0.0
+    for rank, i in enumerate(np.argsort(p_values)):
+        adjusted[i] = floor = min(1.0, max(floor, (len(p_values) - rank) * p_values[i]))
     return adjusted
 
 
