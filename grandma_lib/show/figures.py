@@ -74,7 +74,7 @@ def intervals(
             [handles[one]] = axes.plot(dots[value], y, marker, color=colour, markersize=5)
         if line is not None:
             axes.axvline(line, color="0.4", linewidth=0.9, linestyle="--")
-        axes.set_title(_short(heading))
+        axes.set_title(textwrap.fill(_short(heading), 13 if across > 4 else 30))
         axes.set_yticks(range(len(names)), map(_short, names))
         axes.set_ylim(len(names) - 0.5, -0.5)
         if percent:

@@ -140,14 +140,13 @@ def start(namespace: dict[str, Any]) -> Notebook:
     namespace.update(parameters)
     settings = settings_for(**{k: v for k, v in parameters.items() if k in SETTING_NAMES})
 
-    shown = [name for name in SETTING_NAMES if name in parameters]
-    listed = ", ".join(f"{name} = {getattr(settings, name)}" for name in shown)
-    trains = "epochs" in parameters
-    departures = (
-        settings.departures() if trains else settings.departures()[-1:] * ("parser" in shown)
-    )
-    details = [f"Unlike the paper: {'; '.join(departures)}."] if departures else []
-    display(page.say(f"Settings: {listed.replace('rows = None', 'rows = all')}", *details))
+    shown = [name for name in SETTING_NAMES[1:] if name in parameters]
+    details = [", ".join(f"{name} = {getattr(settings, name)}" for name in shown)]
+    if "parser" in shown:  # a notebook that trains nothing departs only in its parser
+        departures = settings.departures()[0 if "epochs" in shown else -1 :]
+        details.append(f"Unlike the paper: {'; '.join(departures)}.")
+    details[0] = details[0].replace("rows = None", "rows = all")
+    display(page.say(f"Settings: profile = {settings.profile}", *details))
     return Notebook(parameters, settings)
 
 

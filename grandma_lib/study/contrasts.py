@@ -13,7 +13,7 @@ from grandma_lib.study.results import COLUMNS
 from grandma_lib.study.statistics import Comparison, compare, holm
 
 Weights = dict[tuple[str, str], int]  # the sign of each model and condition in a difference
-MARKS, TREE, THESIS = "marks", "the tree", "the tree, with marks less without"
+MARKS, TREE, THESIS = "marks", "the tree", "marks × tree (the thesis)"
 _PRUNED = "marks, against pruned"
 _NEEDED = COLUMNS[: COLUMNS.index("versions")]
 _SCORES = ("accuracy", "macro_f1", "tone_accuracy")
