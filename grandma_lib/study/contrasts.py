@@ -98,6 +98,8 @@ def summary(runs: pd.DataFrame, score: str = "accuracy") -> pd.DataFrame:
         for arm, group in study.dropna(subset=score).groupby(["model", "condition"], sort=False):
             scores, sizes = group[score].to_numpy(float), group[["n_train", "n_test"]].mean()
             one = compare(scores, 0 * scores, *sizes) if len(scores) > 1 else _UNDECIDED
-            rows.append([title, *arm, len(scores), scores.mean(), one.low, one.high])
+            rows.append(
+                [title, *arm, len(scores), scores.mean(), *np.clip([one.low, one.high], 0, 1)]
+            )
     columns = ["corpus", "model", "condition", "splits", score, "low", "high"]
     return pd.DataFrame(rows, columns=columns)

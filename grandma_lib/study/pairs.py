@@ -57,14 +57,19 @@ def load_pairs(path: str | Path | None = None) -> pd.DataFrame:
 def _less_a_word(text: str) -> str:
     tokens = tokenize(text)
     gone = random.Random(text).choice([i for i, t in enumerate(tokens) if not is_mark(t.text)])
-    return join([*tokens[:gone], *(Token(t.text) for t in tokens[gone + 1 : gone + 2]), *tokens[gone + 2 :]])
+    return join(
+        [*tokens[:gone], *(Token(t.text) for t in tokens[gone + 1 : gone + 2]), *tokens[gone + 2 :]]
+    )
 
 
 def has_phrase(tree: Tree, expected: str) -> bool:
     """Whether a tree has a phrase written as "NP-VOC: grandma", or "NP|NML: ice cream"."""
     label, _, text = expected.partition(": ")
     words, wanted = words_of(tree), words_in(text)
-    return any(name in label.split("|") and words[start:end] == wanted for name, start, end in phrases(tree))
+    return any(
+        name in label.split("|") and words[start:end] == wanted
+        for name, start, end in phrases(tree)
+    )
 
 
 def parser_on_pairs(pairs: pd.DataFrame, parser: str | Path = "masc") -> pd.DataFrame:

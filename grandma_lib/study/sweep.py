@@ -136,7 +136,7 @@ def _with_progress(
             done[job.key], spent = outcome, spent + costs[job.key]
             bar.update(costs[job.key])
             elapsed = time.monotonic() - started
-            if bar.disable and elapsed > 30 + 2 * told and len(done) < len(jobs):
+            if bar.disable and elapsed > 30 + 2 * told and workers <= len(done) < len(jobs):
                 told, minutes = elapsed, elapsed * (total - spent) / spent / 60
                 tell(f"{len(done)} of {len(jobs)} runs done; about {minutes:.1f} minutes to go.")
     return done

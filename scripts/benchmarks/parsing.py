@@ -1,5 +1,6 @@
-"""The parser against benepar's defaults, the explorer's delay, and growth with the corpus."""
+"""The parser against benepar's defaults, the widgets' delays, and growth with the corpus."""
 
+import os
 import statistics
 import tempfile
 from functools import partial
@@ -11,6 +12,7 @@ from t5_checkpoint import save_checkpoint
 
 import grandma_lib as gl
 from grandma_lib.parsing.parser import get_parser, sentences_of
+from grandma_lib.show.playground import Playground
 
 TWENTY_WORDS = (
     "When the lights came up, my friend, who had slept for {} minutes, "
@@ -43,6 +45,15 @@ if __name__ == "__main__":
     for name, times in zip(("Typing", "Switching a mark"), zip(*delays, strict=True), strict=True):
         median, worst = 1000 * statistics.median(times), 1000 * max(times)
         print(f"{name}, 20 words, to the new drawing: median {median:.0f} ms, worst {worst:.0f} ms")
+
+    models = gl.train_each(gl.load_corpus(rows=80), epochs=1)
+    playground = Playground("Go, Al.", "Go Al.", models)
+    edits = [
+        partial(setattr, playground.a, "value", f"Let's eat at {i}, grandma!") for i in range(20)
+    ]
+    with tempfile.TemporaryDirectory() as os.environ["GRANDMA_CACHE"]:
+        median = 1000 * statistics.median(map(seconds, edits))
+    print(f"The playground, with seven models, on new text: median {median:.0f} ms")
 
     for count in (1000, 10_000):
         with tempfile.TemporaryDirectory() as cache:
