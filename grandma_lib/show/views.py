@@ -53,8 +53,8 @@ def traversal(tree: Tree, linked: bool = False) -> Shown:
     return Shown(html, " ".join(symbols))
 
 
-def arcs(text: Sentences, themed: bool = False) -> SVG | Shown:
-    """spaCy's dependencies, marks included; or how to install them."""
+def arcs(text: Sentences, themed: bool = False) -> Any:
+    """spaCy's dependencies, marks included, as an SVG or `themed` HTML; or how to install them."""
     from spacy import displacy
 
     if not dependencies.model_version():
