@@ -36,6 +36,7 @@ class OwnKernel(AsyncKernelManager):
     @property
     def kernel_spec(self) -> KernelSpec:
         command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        command.append("--log-level=CRITICAL")  # else it may log the signal that shuts it down
         return KernelSpec(argv=command, language="python", display_name="Python 3")
 
 
