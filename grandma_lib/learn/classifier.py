@@ -68,9 +68,10 @@ class Classifier:
     def read(self, texts: Sequence[str]) -> list[Reading]:
         """The vectors behind each prediction. Texts are encoded singly, so equal inputs tie."""
         batcher, drops = self._batcher(texts), condition_named(self.condition).text_drops
-        found = []
-        for i, text in enumerate(texts):
-            output = self.fit.network.eval()(batcher(np.array([i])))
+        network, found = self.fit.network.eval(), []
+        with repeatable(0):  # one thread: on single rows, several only wait for each other
+            outputs = [network(batcher(np.array([i]))) for i in range(len(texts))]
+        for text, output in zip(texts, outputs, strict=True):
             row = {k: v[0].cpu().numpy() for k, v in output._asdict().items() if v is not None}
             names = ["text", "tree", "fused"] if "tree" in row else ["text"]
             tokens = [token.text for token in without_marks(tokenize(text, MAX_WORDS), drops)]
