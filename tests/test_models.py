@@ -12,6 +12,7 @@ from grandma_lib.data.tokens import tokenize
 from grandma_lib.learn import trainer
 from grandma_lib.learn.batches import Batcher
 from grandma_lib.learn.encoders import Bidirectional, DependencyPaths
+from grandma_lib.learn.gru import run_together
 from grandma_lib.learn.inputs import prepare
 from grandma_lib.parsing import dependencies
 from grandma_lib.study.splits import make_splits
@@ -64,21 +65,23 @@ def test_our_bigru_is_torchs():
     ours, theirs = Bidirectional(torch.nn.GRU, 3, 4), torch.nn.GRU(3, 4, bidirectional=True)
     backward = {f"{name}_reverse": w for name, w in ours.leftward.state_dict().items()}
     theirs.load_state_dict(ours.rightward.state_dict() | backward)
-    x = torch.randn(1, 7, 3)
-    (states, last), (expected, ends) = ours(x, torch.tensor([5])), theirs(x[0, :5])
-    assert torch.allclose(states[0, :5], expected, atol=1e-6)
-    assert torch.allclose(last[0], ends.flatten(), atol=1e-6)
+    x, lengths = torch.randn(3, 7, 3), torch.tensor([5, 1, 7])
+    states, last = ours.states(x, lengths), ours.last(x, lengths)
+    for row, length in enumerate(lengths):
+        expected, ends = theirs(x[row, :length])
+        assert torch.allclose(states[row, :length], expected, atol=1e-6)
+        assert torch.allclose(last[row], ends.flatten(), atol=1e-6)
 
 
 @pytest.mark.parametrize("steps", [1, 6])
 def test_our_gru_gradients_are_torchs(steps):
     layer = Bidirectional(torch.nn.GRU, 3, 4).double()
-    x, y, pull = (
-        torch.randn(5, steps, n, dtype=torch.double, requires_grad=True) for n in (3, 3, 8)
-    )
+    cells = layer.rightward, layer.leftward
+    x, pull = (torch.randn(2, steps, 5, n, dtype=torch.double, requires_grad=True) for n in (3, 4))
+    usual = torch.stack([cell(side)[0] for cell, side in zip(cells, x, strict=True)])
     ours, theirs = (
-        torch.autograd.grad((torch.cat(states, -1) * pull).sum(), [x, y, pull, *layer.parameters()])
-        for states in (layer.read(x, y), (layer.rightward(x)[0], layer.leftward(y)[0]))
+        torch.autograd.grad((states * pull).sum(), [x, pull, *layer.parameters()])
+        for states in (run_together(cells, x), usual)
     )
     assert all(map(torch.allclose, ours, theirs))
 

@@ -33,22 +33,31 @@ class Bidirectional(nn.Module):
 
     def __init__(self, cell: type[nn.GRU] | type[nn.LSTM], inputs: int, size: int) -> None:
         super().__init__()
-        self.rightward = cell(inputs, size, batch_first=True)
-        self.leftward = cell(inputs, size, batch_first=True)
+        self.rightward = cell(inputs, size)
+        self.leftward = cell(inputs, size)
 
-    def forward(self, x: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        rows = torch.arange(len(x), device=x.device)
-        mirror = (lengths[:, None] - 1 - torch.arange(x.shape[1], device=x.device)).clamp(min=0)
-        right, left = self.read(x, x[rows[:, None], mirror])
-        states = torch.cat([right, left[rows[:, None], mirror]], -1)  # [B, T, 2H]
-        last = torch.cat([right[rows, lengths - 1], left[rows, lengths - 1]], -1)  # [B, 2H]
-        return states, last
+    def states(self, x: Tensor, lengths: Tensor) -> Tensor:
+        """[B, T, 2H]: both directions' states at each symbol."""
+        read, places = self._read(x, lengths)
+        return read.flatten(0, 2).index_select(0, places.flatten()).view(*x.shape[:2], -1)
 
-    def read(self, x: Tensor, mirrored: Tensor) -> tuple[Tensor, ...]:
-        """Each direction's states."""
+    def last(self, x: Tensor, lengths: Tensor) -> Tensor:
+        """[B, 2H]: each direction's state once it has read the whole row."""
+        read, _ = self._read(x, lengths)
+        return torch.cat([*read[:, lengths - 1, torch.arange(len(x), device=x.device)]], -1)
+
+    def _read(self, x: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        """States in reading order [2, T, B, H], and each symbol's two places there [B, T, 2]."""
+        batch, width, _ = x.shape
+        rows, steps = torch.arange(batch).to(lengths)[:, None], torch.arange(width).to(lengths)
+        mirror = (lengths[:, None] - 1 - steps) % width
+        order = torch.stack([steps.expand_as(mirror), mirror])  # [2, B, T], and its own inverse
+        both = x.flatten(0, 1).index_select(0, (order + rows * width).mT.flatten())
+        both = both.view(2, width, batch, -1)
+        places = torch.stack([order[0], order[1] + width], -1) * batch + rows[:, :, None]
         if isinstance(self.rightward, nn.GRU) and isinstance(self.leftward, nn.GRU) and x.is_cpu:
-            return run_together((self.rightward, self.leftward), (x, mirrored))
-        return self.rightward(x)[0], self.leftward(mirrored)[0]
+            return run_together((self.rightward, self.leftward), both), places
+        return torch.stack([self.rightward(both[0])[0], self.leftward(both[1])[0]]), places
 
 
 class Attention(nn.Module):
@@ -62,7 +71,7 @@ class Attention(nn.Module):
         scores = self.score(states).squeeze(-1)  # [B, T]
         scores = scores.masked_fill(~real_places(lengths, states.shape[1]), -torch.inf)
         weights = scores.softmax(-1)
-        return (weights[:, :, None] * states).sum(1), weights
+        return (weights[:, None] @ states).squeeze(1), weights
 
 
 class DependencyPaths(nn.Module):

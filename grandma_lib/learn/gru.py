@@ -1,7 +1,7 @@
 """Two GRUs stepped together, with a hand-written backward pass.
 
-On a CPU, `nn.GRU` spends most of its time on autograd's bookkeeping for each small step. This
-computes the same numbers from the same weights; a test holds it to `nn.GRU`, gradients included.
+On a CPU, `nn.GRU` spends much of its time on autograd's bookkeeping and on copies. This computes
+the same function from the same weights; a test holds it to `nn.GRU`, gradients included.
 """
 
 from typing import Any
@@ -10,51 +10,65 @@ import torch
 from torch import Tensor, nn
 
 
-def run_together(cells: tuple[nn.GRU, nn.GRU], inputs: tuple[Tensor, Tensor]) -> tuple[Tensor, ...]:
-    """Each cell's states [B, T, H] over its own input [B, T, D]."""
+def run_together(cells: tuple[nn.GRU, nn.GRU], x: Tensor) -> Tensor:
+    """Each cell's states [2, T, B, H] over its own input [2, T, B, D]."""
     w_in, w_state, b_in, b_state = (
         torch.stack([getattr(cell, f"{name}_l0") for cell in cells])
         for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
     )
-    x = torch.stack([x.transpose(0, 1) for x in inputs])  # [2, T, B, D]
-    driven = torch.baddbmm(b_in[:, None], x.flatten(1, 2), w_in.mT).unflatten(1, x.shape[1:3])
-    return _Steps.apply(driven, w_state, b_state[:, None]).transpose(1, 2).unbind()
+    size = cells[0].hidden_size
+    b_rz, b_n = b_state.split(2 * size, 1)
+    # Biases ride on a column of ones. The roll turns torch's order of gates, r z n, into n r z.
+    bias = b_in + nn.functional.pad(b_rz, (0, size))
+    return _Steps.apply(x, torch.cat([w_in.mT, bias[:, None]], 1).roll(size, 2), w_state, b_n)
 
 
 class _Steps(torch.autograd.Function):
-    """r, z = sigmoid(x_rz + h_rz); n = tanh(x_n + r * h_n); h = (1 - z) * n + z * h."""
+    """r, z = sigmoid(x_rz + h_rz); n = tanh(x_n + r * h_n); h = (1 - z) * n + z * h.
+
+    One buffer holds the columns n, r, z, h_n. The input drives the first three and the state the
+    last three, so each is one product. The backward pass turns each into its gradient, in place.
+    """
 
     @staticmethod
-    def forward(ctx: Any, driven: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-        size, turned = weight.shape[-1], weight.mT.contiguous()
-        h, steps = driven.new_zeros(2, driven.shape[2], size), []
-        for x_rz, x_n in zip(*(part.unbind(1) for part in driven.split(2 * size, -1)), strict=True):
-            h_rz, h_n = torch.baddbmm(bias, h, turned).split(2 * size, -1)
-            r, z = (x_rz + h_rz).sigmoid_().split(size, -1)
-            n = torch.addcmul(x_n, r, h_n).tanh_()
-            before, h = h, torch.lerp(n, h, z)
-            steps.append((before, r, z, n, h_n))
-        ctx.steps, ctx.weight = steps, weight
-        return torch.stack([*(step[0] for step in steps[1:]), h], 1)  # [2, T, B, H]
+    def forward(ctx: Any, x: Tensor, w_in: Tensor, w_state: Tensor, b_n: Tensor) -> Tensor:
+        size, turned = w_state.shape[-1], w_state.mT.contiguous()
+        x = torch.cat([x, x.new_ones(*x.shape[:3], 1)], -1)
+        gates, states = x.new_empty(*x.shape[:3], 4 * size), x.new_empty(*x.shape[:3], size)
+        for side in (0, 1):
+            torch.mm(x[side].flatten(0, 1), w_in[side], out=gates[side].flatten(0, 1)[:, :-size])
+        h = x.new_zeros(2, x.shape[2], size)
+        parts = (gates[..., size:], gates[..., size:-size], *gates.split(size, -1), states)
+        for t, (driven, rz, n, r, z, h_n, after) in enumerate(_by_step(*parts)):
+            h_n.copy_(b_n[:, None])
+            if t:
+                driven.baddbmm_(h, turned)
+            rz.sigmoid_()
+            h = torch.lerp(n.copy_(torch.addcmul(n, r, h_n).tanh_()), h, z, out=after)
+        ctx.save_for_backward(x, w_in, w_state, gates, states)
+        return states
 
     @staticmethod
-    def backward(ctx: Any, outer: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        sigmoid, tanh = (
-            torch.ops.aten.sigmoid_backward.default,
-            torch.ops.aten.tanh_backward.default,
-        )
-        carried, d_gates, d_new = torch.zeros_like(outer[:, 0]), [], []
-        for (before, r, z, n, h_n), d_out in zip(
-            ctx.steps[::-1], outer.unbind(1)[::-1], strict=True
-        ):
-            d_h = d_out + carried
-            kept = d_h * z
-            d_new.append(d_n := tanh(d_h - kept, n))
-            parts = [sigmoid(d_n * h_n, r), sigmoid(d_h * (before - n), z), d_n * r]
-            d_gates.append(torch.cat(parts, -1))
-            carried = kept.baddbmm_(d_gates[-1], ctx.weight)
-        d_driven = torch.stack(d_gates[::-1], 1)  # [2, T, B, 3H]
-        flat, states = d_driven.flatten(1, 2), torch.cat([step[0] for step in ctx.steps], 1)
-        d_weight, d_bias = flat.mT @ states, flat.sum(1, keepdim=True)  # once, not at every step
-        d_driven[..., -outer.shape[-1] :] = torch.stack(d_new[::-1], 1)
-        return d_driven, d_weight, d_bias
+    def backward(ctx: Any, outer: Tensor) -> tuple[Tensor, ...]:
+        x, w_in, w_state, gates, states = ctx.saved_tensors
+        sigmoid = torch.ops.aten.sigmoid_backward.grad_input
+        tanh = torch.ops.aten.tanh_backward.grad_input
+        size, d_h = w_state.shape[-1], states.new_zeros(states[:, 0].shape)
+        befores = [torch.zeros_like(d_h), *states.unbind(1)]
+        steps = _by_step(gates[..., size:], *gates.split(size, -1), outer)
+        for t, (driven, n, r, z, h_n, d_out) in reversed(list(enumerate(steps))):
+            kept = d_h.add_(d_out) * z
+            sigmoid((befores[t] - n).mul_(d_h), z, grad_input=z)
+            tanh(d_h.sub_(kept), n, grad_input=n)
+            d_r = n * h_n
+            torch.mul(n, r, out=h_n)
+            sigmoid(d_r, r, grad_input=r)
+            d_h = kept.baddbmm_(driven, w_state) if t else kept
+        d_in = gates.flatten(1, 2)[..., :-size]  # the weights' gradients: once, not at every step
+        d_state = gates[:, 1:].flatten(1, 2)[..., size:].mT @ states[:, :-1].flatten(1, 2)
+        d_x = (d_in @ w_in[:, :-1].mT).unflatten(1, x.shape[1:3])
+        return d_x, x.flatten(1, 2).mT @ d_in, d_state, gates[..., -size:].sum((1, 2))
+
+
+def _by_step(*tensors: Tensor) -> list[tuple[Tensor, ...]]:
+    return list(zip(*(tensor.unbind(1) for tensor in tensors), strict=True))

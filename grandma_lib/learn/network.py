@@ -79,13 +79,13 @@ class Network(nn.Module):
         words, lengths = self.embed(batch.text), batch.text.lengths
         if self.kind == "sedt_lstm":
             words = self.paths(words, batch.heads, lengths)
-        states, last = self.text_rnn(words, lengths)
-        return self.attend(states, lengths) if self.kind == "bigru_attn" else (last, None)
+        if self.kind == "bigru_attn":
+            return self.attend(self.text_rnn.states(words, lengths), lengths)
+        return self.text_rnn.last(words, lengths), None
 
     def read_tree(self, batch: Batch) -> Tensor:
         """The two last states of a BiGRU over the tree's traversal."""
-        _, last = self.tree_rnn(self.embed(batch.tree), batch.tree.lengths)
-        return last
+        return self.tree_rnn.last(self.embed(batch.tree), batch.tree.lengths)
 
     def forward(self, batch: Batch) -> Output:
         text, attention = self.read_text(batch)

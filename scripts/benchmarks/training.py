@@ -7,6 +7,7 @@ import os
 import sys
 import tempfile
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -23,7 +24,7 @@ from grandma_lib.learn.batches import Batch, Batcher, Symbols
 from grandma_lib.learn.inputs import prepare
 
 SETTINGS = settings_for("paper", vectors="minilm")  # as wide as GloVe, and nothing to download
-TIMED_BATCHES = 12
+TIMED_BATCHES, ROUNDS = 12, 3
 
 
 class Usual(nn.Module):
@@ -34,12 +35,16 @@ class Usual(nn.Module):
         self.gru = nn.GRU(like.input_size, like.hidden_size, batch_first=True, bidirectional=True)
         self.packed = packed
 
-    def forward(self, x: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+    def run(self, x: Tensor, lengths: Tensor) -> Any:
         rows = pack_padded_sequence(x, lengths.cpu(), True, False) if self.packed else x
-        states, last = self.gru(rows)
-        return pad_packed_sequence(states, True)[0] if self.packed else states, torch.cat(
-            [*last], 1
-        )
+        return self.gru(rows)
+
+    def states(self, x: Tensor, lengths: Tensor) -> Tensor:
+        states, _ = self.run(x, lengths)
+        return pad_packed_sequence(states, True)[0] if self.packed else states
+
+    def last(self, x: Tensor, lengths: Tensor) -> Tensor:
+        return torch.cat([*self.run(x, lengths)[1]], 1)
 
 
 def to_128(batch: Batch) -> Batch:
@@ -57,7 +62,7 @@ def to_128(batch: Batch) -> Batch:
 def throughput(corpus: Corpus, model: str) -> dict[str, float]:
     """Rows a second on one thread, over batches spread evenly from short to long."""
     tokens, rows = [tokenize(t, MAX_WORDS) for t in corpus.frame["text"]], np.arange(len(corpus))
-    inputs, rates = prepare(tokens, model, [gl.CONDITIONS["kept"]], SETTINGS), {}
+    inputs, passes = prepare(tokens, model, [gl.CONDITIONS["kept"]], SETTINGS), {}
     for way in ("bucketed", "padded", "packed"):
         with trainer.repeatable(0):
             network, _, vocabulary, _ = trainer.untrained(model, inputs, rows, 2, SETTINGS)
@@ -75,8 +80,10 @@ def throughput(corpus: Corpus, model: str) -> dict[str, float]:
             steps = [(batch, torch.arange(32, device=batcher.device) % 2) for batch in batches]
             step = partial(trainer.train_epoch, network, trainer.optimisers_for(network, SETTINGS))
             step(steps[:1])
-            rates[way] = 32 * len(steps) / seconds(partial(step, steps))
-    return rates
+            passes[way] = partial(step, steps)
+    with trainer.repeatable(0):  # the ways take turns, so a slow spell falls on them all
+        rounds = [[seconds(one) for one in passes.values()] for _ in range(ROUNDS)]
+    return dict(zip(passes, 32 * TIMED_BATCHES / np.median(rounds, axis=0), strict=True))
 
 
 if __name__ == "__main__":
