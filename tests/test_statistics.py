@@ -5,6 +5,7 @@ from conftest import ROOT
 from scipy import stats
 
 import grandma_lib as gl
+from grandma_lib.show.findings import verdict
 from grandma_lib.study.marks import telling_marks
 from grandma_lib.study.simulation import false_alarms
 from grandma_lib.study.splits import make_splits
@@ -116,6 +117,16 @@ def test_only_a_mark_that_differs_by_class_is_telling():
         {"mark": list("aabbcc"), "texts": 500, "share": [0.1, 0.2, 0.5, 0.52, 1, 1]}
     )
     assert telling_marks(rates) == ["a"]
+
+
+def test_a_long_verdict_spells_out_its_effects_and_sums_up_the_rest():
+    few = gl.contrasts(runs_with(MEANS))
+    assert "bigru, adding marks: +0.0 points" in verdict(few).plain
+    many = pd.concat([few.assign(corpus=name) for name in "ABC"], ignore_index=True)
+    headline, *lines = verdict(many).plain.split("\n")
+    assert headline == "An effect was detected. Verdicts: 9 helps, 3 equivalent."
+    assert sum("it helps" in line for line in lines) == 9
+    assert [line[0] for line in lines if "no detected effect" in line] == list("ABC")
 
 
 def test_one_split_gives_no_verdict_and_other_data_is_never_paired():

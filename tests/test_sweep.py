@@ -6,7 +6,6 @@ import time
 
 import psutil
 import pytest
-from conftest import ROOT
 
 import grandma_lib as gl
 from grandma_lib.core import cache
@@ -165,11 +164,3 @@ def test_a_planted_mark_is_found():
 def test_wrong_settings(reviews, options, message):
     with pytest.raises(gl.GrandmaError, match=message):
         gl.sweep(reviews, profile="smoke", **options)
-
-
-def test_format_1_runs_still_open_and_a_later_format_is_refused(tmp_path):
-    runs = gl.load_runs(ROOT / "tests/stored/format_1_runs.csv")
-    assert gl.summary(runs)["splits"].tolist() == [2]
-    write_table(runs.assign(format=99), tmp_path / "runs.csv")
-    with pytest.raises(gl.GrandmaError, match="format 99"):
-        gl.load_runs(tmp_path / "runs.csv")

@@ -51,7 +51,8 @@ def _evenness(text: str, separator: str) -> tuple[float, int]:
         return 0, 0
     width, count = widths.most_common(1)[0]
     columns = zip(*(row for row in rows if len(row) == width), strict=True)
-    return round(count / len(rows), 1), -min(len(set(column)) for column in columns)
+    fewest = min(len(set(column)) for column in columns)
+    return round(count / len(rows), 1), -max(2, fewest)  # one value throughout is no label
 
 
 def _quoted(text: str, name: str, separator: str, **dialect: Any) -> Grid:

@@ -4,8 +4,9 @@ import pandas as pd
 
 from grandma_lib.data.corpus import Corpus
 from grandma_lib.show.page import Shown, say
-from grandma_lib.study.results import predictions
+from grandma_lib.study.records import predictions
 
+_SPELT_OUT = 8  # of more comparisons than this, only detected effects get a sentence each
 _MEANING = {
     "helps": "it helps",
     "hurts": "it hurts",
@@ -18,8 +19,11 @@ def verdict(contrasts: pd.DataFrame) -> Shown:
     """A table of contrasts in words, with the size of effect that each could have found."""
     if contrasts.empty:
         return say("These runs allow no comparison. Run `kept` and `stripped` on the same splits.")
+    counts = ", ".join(f"{n} {name}" for name, n in contrasts["verdict"].value_counts().items())
+    found = contrasts["verdict"].isin(["helps", "hurts"])
+    spelt = contrasts if len(contrasts) <= _SPELT_OUT else contrasts[found]
     lines = []
-    for row in contrasts.itertuples():
+    for row in spelt.itertuples():
         where = f"{row.corpus}, " * (contrasts["corpus"].nunique() > 1)
         line = f"{where}{row.model}, adding {row.adding}: {100 * row.difference:+.1f} points"
         if row.splits < 2:
@@ -27,9 +31,15 @@ def verdict(contrasts: pd.DataFrame) -> Shown:
         else:
             line += f" ({100 * row.low:+.1f} to {100 * row.high:+.1f}); {_MEANING[row.verdict]}."
             lines.append(f"{line} Detectable: {100 * row.detectable:.1f} points.")
-    counts = ", ".join(f"{n} {name}" for name, n in contrasts["verdict"].value_counts().items())
-    found = contrasts["verdict"].isin(["helps", "hurts"]).any()
-    return say(f"{'An' if found else 'No'} effect was detected. Verdicts: {counts}.", *lines)
+    rest = contrasts.drop(spelt.index).dropna(subset="detectable")
+    for corpus, rows in rest.groupby("corpus", sort=False):
+        gain, reach = 100 * rows["difference"], 100 * rows["detectable"]
+        lines.append(
+            f"{corpus}: in the {len(rows)} comparisons with no detected effect, gains run from "
+            f"{gain.min():+.1f} to {gain.max():+.1f} points. Detectable: {reach.min():.1f} to "
+            f"{reach.max():.1f} points."
+        )
+    return say(f"{'An' if found.any() else 'No'} effect was detected. Verdicts: {counts}.", *lines)
 
 
 def changed_predictions(runs: pd.DataFrame, corpus: Corpus, model: str) -> pd.DataFrame:

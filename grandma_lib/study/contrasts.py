@@ -9,14 +9,13 @@ import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError, choose
 from grandma_lib.learn.inputs import BASELINES
-from grandma_lib.study.results import COLUMNS
+from grandma_lib.study.results import COLUMNS, SCORES
 from grandma_lib.study.statistics import Comparison, compare, holm
 
 Weights = dict[tuple[str, str], int]  # the sign of each model and condition in a difference
 MARKS, TREE, THESIS = "marks", "the tree", "marks × tree (the thesis)"
 _PRUNED = "marks, against pruned"
 _NEEDED = COLUMNS[: COLUMNS.index("versions")]
-_SCORES = ("accuracy", "macro_f1", "tone_accuracy")
 _UNDECIDED = Comparison(np.nan, np.nan, np.nan, np.nan, np.nan, False)
 
 
@@ -52,7 +51,7 @@ def contrasts(
     With `controls`: kept against each further condition. Verdicts follow p-values that are
     Holm-adjusted over the whole table. Arms that share only one split get no verdict.
     """
-    choose("score", score, _SCORES)
+    choose("score", score, SCORES)
     rows, found = [], []
     for title, study in studies(runs):
         scores = study.pivot(index="split", columns=["model", "condition"], values=score)
@@ -82,24 +81,20 @@ def _questions(study: pd.DataFrame, controls: bool) -> Iterator[tuple[str, str, 
         yield model, MARKS, {kept: 1, stripped: -1}
         if plain != model:
             yield model, _PRUNED, {kept: 1, (model, "pruned"): -1}
-            yield model, TREE, {kept: 1, (plain, "kept"): -1}
-            yield (
-                model,
-                THESIS,
-                {kept: 1, (plain, "kept"): -1, stripped: -1, (plain, "stripped"): 1},
-            )
+            tree = {kept: 1, (plain, "kept"): -1}
+            yield model, TREE, tree
+            yield model, THESIS, tree | {stripped: -1, (plain, "stripped"): 1}
 
 
 def summary(runs: pd.DataFrame, score: str = "accuracy") -> pd.DataFrame:
     """Each arm's mean score, with its corrected 95% interval where it has two splits or more."""
-    choose("score", score, _SCORES)
+    choose("score", score, SCORES)
     rows = []
     for title, study in studies(runs):
         for arm, group in study.dropna(subset=score).groupby(["model", "condition"], sort=False):
             scores, sizes = group[score].to_numpy(float), group[["n_train", "n_test"]].mean()
             one = compare(scores, 0 * scores, *sizes) if len(scores) > 1 else _UNDECIDED
-            rows.append(
-                [title, *arm, len(scores), scores.mean(), *np.clip([one.low, one.high], 0, 1)]
-            )
+            low, high = np.clip([one.low, one.high], 0, 1)
+            rows.append([title, *arm, len(scores), scores.mean(), low, high])
     columns = ["corpus", "model", "condition", "splits", score, "low", "high"]
     return pd.DataFrame(rows, columns=columns)

@@ -1,14 +1,20 @@
-"""Tables of runs: their columns, their files, and the detail that the cache keeps for each."""
+"""Tables of runs: their columns, and reading them back from files."""
 
 import json
+import math
+import re
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from grandma_lib.core import cache
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.core.files import bundled, existing
+from grandma_lib.core.files import bundled, decode, existing, read_bytes
+from grandma_lib.core.profiles import as_flag
+from grandma_lib.data.columns import plain_name, table_from
+from grandma_lib.data.delimited import read_grid
 from grandma_lib.study.runs import RESULT_FORMAT
 
 RUN = ["corpus", "model", "condition", "split"]
@@ -17,6 +23,10 @@ COLUMNS = [
     "best_epoch", "weights", "profile", "seed", "finetune", "data_hash", "parser", "vectors",
     "encoder", "settings", "versions", "run", "format", "error",
 ]  # fmt: skip
+SCORES = ("accuracy", "macro_f1", "tone_accuracy")
+_COUNTS = "split n_train n_test n_tone best_epoch weights seed format".split()
+_NEEDED = [*RUN, "finetune", "data_hash", "settings", "run", "format"]
+_SCORED = ["accuracy", "macro_f1", "n_train", "n_test"]  # needed too, unless the run failed
 
 
 def load_runs(source: str | Path | None = None) -> pd.DataFrame:
@@ -25,42 +35,60 @@ def load_runs(source: str | Path | None = None) -> pd.DataFrame:
     files = sorted(path.rglob("*runs.csv")) if path.is_dir() else [path]
     if not files:
         raise GrandmaError(f"No *runs.csv under {path.name!r}. Give a folder from `grandma run`.")
-    tables = []
-    for file in files:
+    tables = pd.concat(map(_read, files), ignore_index=True)
+    return tables.drop_duplicates(["run", *RUN], ignore_index=True)
+
+
+def _read(file: Path) -> pd.DataFrame:
+    """One table of runs, even after a trip through a spreadsheet."""
+    grid = read_grid(decode(read_bytes(file), file.name, []), file.name, [])
+    table = table_from(grid, file.name, COLUMNS, []).map(str.strip)
+    names = {plain_name(column): column for column in COLUMNS}
+    table.columns = [names.get(plain_name(name), name) for name in table.columns]
+    table = table.loc[:, ~table.columns.duplicated()]
+    for version in table.get("format", []):
+        if version.isdecimal() and int(version) > RESULT_FORMAT:
+            raise GrandmaError(f"{file.name} has a row of format {version}. Upgrade grandma.")
+    if lacking := [column for column in COLUMNS if column not in table]:
+        raise GrandmaError(f"{file.name} is not a table from `sweep`: it lacks {lacking[0]!r}.")
+    if table.empty:
+        raise GrandmaError(f"{file.name} holds no runs. Give a table from `sweep`.")
+
+    def value(cell: str, column: str, row: int) -> Any:
+        needed = column in _NEEDED or (column in _SCORED and not table["error"][row])
         try:
-            table = pd.read_csv(file, dtype={"corpus": str, "data_hash": str, "run": str})
-        except (ValueError, OSError):
-            table = pd.DataFrame()
-        if lacking := [column for column in COLUMNS if column not in table]:
-            raise GrandmaError(f"{file.name} is not a table from `sweep`: it lacks {lacking[0]!r}.")
-        if table["format"].max() > RESULT_FORMAT:
-            raise GrandmaError(f"{file.name} has format {table['format'].max()}. Upgrade grandma.")
-        tables.append(table)
-    return pd.concat(tables, ignore_index=True).drop_duplicates(["run", *RUN], ignore_index=True)
-
-
-def predictions(runs: pd.DataFrame) -> pd.DataFrame:
-    """For each run and test row: the `row` of the corpus, its label, and what was predicted."""
-    tables = []
-    for run, record in _records(runs):
-        table, names = pd.DataFrame(record["predictions"]), dict(enumerate(record["classes"]))
-        table[["label", "predicted"]] = table[["label", "predicted"]].map(names.get)
-        tables.append(table.assign(**run)[[*run, *table]])
-    return pd.concat(tables, ignore_index=True)
-
-
-def histories(runs: pd.DataFrame) -> pd.DataFrame:
-    """For each run and epoch: the losses and the validation accuracy."""
-    return pd.DataFrame([run | epoch for run, r in _records(runs) for epoch in r["history"]])
-
-
-def _records(runs: pd.DataFrame) -> list[tuple[dict[str, Any], dict[str, Any]]]:
-    found = []
-    for row in runs.to_dict("records"):
-        if (record := cache.read("runs", row["run"])) is None:
+            return _KINDS.get(column, _text)(cell) if cell or needed else math.nan
+        except ValueError:
             raise GrandmaError(
-                "{model} ({condition}, split {split}) is not in this cache. "
-                "Run the sweep that made it again.".format(**row)
-            )
-        found.append(({column: row[column] for column in RUN}, json.loads(record)))
-    return found
+                f"{file.name}, run {row + 1}: {cell[:40]!r} cannot be its {column}. Mend the cell, "
+                "or write the table again from `sweep`."
+            ) from None
+
+    return pd.DataFrame({c: [value(cell, c, i) for i, cell in table[c].items()] for c in table})
+
+
+def _text(cell: str) -> str:
+    if not cell:
+        raise ValueError
+    return re.sub(r"^'(?=\s*[=+\-@])", "", cell)  # what kept a spreadsheet from running it
+
+
+def _number(cell: str, most: float = math.inf) -> float:
+    if not 0 <= (number := float(cell.replace(",", "."))) <= most:
+        raise ValueError
+    return number
+
+
+def _settings(cell: str) -> str:
+    if not isinstance(json.loads(cell), dict):
+        raise ValueError
+    return cell
+
+
+_KINDS: dict[str, Callable[[str], Any]] = {
+    **dict.fromkeys(SCORES, partial(_number, most=1)),
+    **dict.fromkeys(_COUNTS, lambda cell: int(cell.removesuffix(".0"))),
+    "seconds": _number,
+    "finetune": partial(as_flag, "finetune"),
+    "settings": _settings,
+}

@@ -1,0 +1,53 @@
+import pandas as pd
+import pytest
+from conftest import ROOT
+
+import grandma_lib as gl
+from grandma_lib.show.page import write_table
+
+STORED = ROOT / "tests/stored/format_1_runs.csv"
+
+
+def test_runs_are_read_as_pandas_reads_them():
+    plain = pd.read_csv(STORED, float_precision="round_trip")
+    pd.testing.assert_frame_equal(gl.load_runs(STORED), plain, check_exact=True)
+
+
+def test_runs_survive_a_spreadsheet(tmp_path):
+    runs = pd.concat([gl.load_runs(STORED)] * 15, ignore_index=True)
+    runs = runs.assign(corpus="NA", split=range(30))
+    saved = runs.rename(columns=str.upper).to_csv(index=False, sep=";", decimal=",")
+    (tmp_path / "runs.csv").write_text(f"My runs\n\n{saved};;;\n", "utf-16")
+    pd.testing.assert_frame_equal(gl.load_runs(tmp_path), runs)
+    (tmp_path / "runs.csv").write_text(runs.to_csv(index=False, sep="\t"))
+    pd.testing.assert_frame_equal(gl.load_runs(tmp_path), runs)
+
+
+def test_a_failed_run_and_a_name_like_a_formula_come_back(tmp_path):
+    runs = gl.load_runs(STORED).assign(corpus="=mine", error=["Out of memory", None])
+    runs.loc[0, ["accuracy", "macro_f1", "n_train", "n_test"]] = None
+    write_table(runs, tmp_path / "runs.csv")
+    again = gl.load_runs(tmp_path)
+    assert list(again["corpus"]) == ["=mine"] * 2 and again["error"][0] == "Out of memory"
+    assert gl.summary(again)["accuracy"].tolist() == [runs["accuracy"][1]]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"),
+    [("accuracy", "#DIV/0!"), ("accuracy", "82"), ("accuracy", ""), ("settings", "[]"),
+     ("split", "one"), ("finetune", "perhaps"), ("model", "")],
+)  # fmt: skip
+def test_a_spoilt_cell_is_named(tmp_path, column, cell):
+    runs = gl.load_runs(STORED).astype(object)
+    runs.loc[1, column] = cell
+    runs.to_csv(tmp_path / "runs.csv", index=False)
+    with pytest.raises(gl.GrandmaError, match=f"run 2: .* cannot be its {column}"):
+        gl.load_runs(tmp_path)
+
+
+def test_format_1_runs_still_open_and_a_later_format_is_refused(tmp_path):
+    runs = gl.load_runs(STORED)
+    assert gl.summary(runs)["splits"].tolist() == [2]
+    write_table(runs.assign(format=99), tmp_path / "runs.csv")
+    with pytest.raises(gl.GrandmaError, match="format 99"):
+        gl.load_runs(tmp_path / "runs.csv")
