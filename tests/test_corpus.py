@@ -253,6 +253,7 @@ def test_a_folder_of_classes_and_its_archives(tmp_path):
         )
     assert set(tmp_path.parent.rglob("*")) == before
     assert set(TEXTS) <= set(gl.load_texts(tmp_path / "set"))
+    assert len(gl.load_corpus(tmp_path / "set", rows="all")) == len(ROWS)
 
 
 def test_nested_folders_are_ambiguous(tmp_path):
@@ -261,6 +262,14 @@ def test_nested_folders_are_ambiguous(tmp_path):
         (tmp_path / name / "a.txt").write_text("A text")
     with pytest.raises(gl.GrandmaError, match="'neg/2019' could be either"):
         gl.load_corpus(tmp_path)
+
+
+def test_a_file_for_each_class_is_refused_by_name(tmp_path):
+    (tmp_path / "pos.txt").write_text("Warm, funny.\nWise.\n")
+    (tmp_path / "neg.txt").write_text("Long, loud.\nDull.\n")
+    with pytest.raises(gl.GrandmaError, match=r"a file for each class \(neg.txt, pos.txt\)"):
+        gl.load_corpus(tmp_path)
+    assert len(gl.load_texts(tmp_path)) == 2
 
 
 def test_bombs_are_refused(load, monkeypatch):

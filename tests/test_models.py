@@ -28,7 +28,7 @@ def built(model, finetune=False, condition="kept", **changes):
     inputs = prepare(list(map(tokenize, TEXTS)), model, [gl.CONDITIONS[condition]], settings)
     with trainer.repeatable(0):
         network, _, vocabulary, _ = trainer.untrained(model, inputs, ROWS, 3, settings)
-    return network.eval(), Batcher(inputs, vocabulary, trainer.best_device())
+    return network.eval(), Batcher(inputs, vocabulary)
 
 
 @pytest.mark.parametrize(("model", "finetune"), EVERY)

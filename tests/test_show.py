@@ -70,7 +70,7 @@ def test_every_view_and_export_keeps_text_as_text(text):
     assert gl.read_tree(penn.decode()) == explorer.shown
 
 
-def test_forcing_and_correcting_by_hand():
+def test_forcing_and_correcting_by_hand(monkeypatch):
     explorer = gl.explore("The dog saw the cat.")
     explorer.view.value = "Force a bracket"
     explorer.last.value, explorer.first.value = 2, 1
@@ -80,6 +80,9 @@ def test_forcing_and_correcting_by_hand():
     assert ">MINE<" in explorer.picture.value
     explorer.brackets.value += ")"
     assert "closes nothing" in explorer.picture.value
+    monkeypatch.setattr("grandma_lib.show.explorer.MAX_TOKENS", 3)
+    explorer.text.value = "Too many words here."
+    assert "5 tokens are too many" in explorer.picture.value and not explorer.brackets.value
 
 
 def test_browsing_a_corpus(tmp_path):

@@ -4,7 +4,7 @@ import math
 import numbers
 import re
 from dataclasses import dataclass, fields, replace
-from os import PathLike, fspath
+from os import PathLike, fspath, path
 from typing import Any
 
 from grandma_lib.core.errors import GrandmaError, choose, whole_number
@@ -38,6 +38,12 @@ class Settings:
     patience: int = 2
     lr: float = 1e-3
     encoder_lr: float = 2e-5
+
+    def places(self) -> dict[str, str]:
+        """The vectors, parser and encoder, named so that they are found from any working folder."""
+        given = {"vectors": self.vectors, "parser": self.parser, "encoder": self.encoder}
+        own = {k: v for k, v in given.items() if v not in ("glove", "minilm", "masc")}
+        return given | {k: path.realpath(v) for k, v in own.items() if path.exists(v)}
 
     def departures(self) -> list[str]:
         """How these settings differ from the paper's, a phrase each."""

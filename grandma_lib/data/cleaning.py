@@ -17,19 +17,7 @@ MAX_CHARACTERS = 1_000_000
 _ESCAPED = re.compile(
     r'(?i:<br\s*/?>|</?p>)|\\r\\n|\\[n"/*]|&#?\w{2,8};|_x000D_\n?|[\ud800-\udfff]|\r\n?'
 )
-_NO_LABEL = {
-    "",
-    "na",
-    "n/a",
-    "#n/a",
-    "nan",
-    "null",
-    "#div/0!",
-    "#value!",
-    "#ref!",
-    "#name?",
-    "#num!",
-}
+_NO_LABEL = {"", *"na n/a #n/a nan null #div/0! #value! #ref! #name? #num!".split()}
 _MISDECODED = re.compile("[ÃÂ][\x80-\xbf]|â€|\ufffd")
 _ENGLISH = frozenset(
     "the and of to is it that this was for with but not you are be have i my very as its".split()
@@ -132,12 +120,11 @@ def check_classes(labels: pd.Series) -> None:
             f"There are {len(counts):,} different labels; the limit is {MAX_CLASSES}. Name the "
             "right column with `label`, or merge labels with `mapping`."
         )
-    smallest = (
-        f"{counts.index[-1][:60]!r} ({counts.iloc[-1]:,} row{'s' * int(counts.iloc[-1] > 1)})"
-    )
+    fewest = int(counts.iloc[-1])
+    smallest = f"{counts.index[-1][:60]!r} ({fewest:,} row{'s' * (fewest > 1)})"
     if len(counts) == 1:
         raise GrandmaError(f"The only class is {smallest}. Give rows of at least two classes.")
-    if counts.iloc[-1] < 2:
+    if fewest < 2:
         raise GrandmaError(
             f"The class {smallest} is too small to split. Add rows, or leave it out with `mapping`."
         )
@@ -161,9 +148,7 @@ def cautions(frame: pd.DataFrame) -> list[str]:
         )
     sample = [re.findall(r"\w+", t.lower()) for t in frame["text"].iloc[:: len(frame) // 2000 + 1]]
     foreign = [len(_ENGLISH.intersection(words)) < 1 for words in sample if len(words) >= 12]
-    share = sum(word in _ENGLISH for words in sample for word in words) / (
-        sum(map(len, sample)) + 1
-    )
-    if share < 0.05 or sum(foreign) > len(sample) / 10:
+    familiar = [word in _ENGLISH for words in sample for word in words]
+    if sum(familiar) < 0.05 * (len(familiar) + 1) or sum(foreign) > len(sample) / 10:
         found.append("Much of the text seems not to be English, which the parser and vectors need.")
     return found

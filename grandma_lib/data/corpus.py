@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -83,7 +83,7 @@ def load_corpus(
     source: Source = "rt_sentences",
     text: Column = None,
     label: Column = None,
-    rows: int | None = None,
+    rows: int | Literal["all"] | None = None,
     *,
     group: Column = None,
     mapping: cleaning.LabelMap = None,
@@ -123,7 +123,7 @@ def load_corpus(
     corpus = Corpus(name, frame.reset_index(drop=True), notes)
     if known == "yelp":
         corpus = corpus.sample(YELP_ROWS)
-    return corpus if rows is None or str(rows) == "all" else corpus.sample(rows, seed)
+    return corpus if rows is None or rows == "all" else corpus.sample(rows, seed)
 
 
 def load_texts(source: Source = "rt_sentences", text: Column = None) -> list[str]:
@@ -132,10 +132,12 @@ def load_texts(source: Source = "rt_sentences", text: Column = None) -> list[str
     A text file holds a text a paragraph, or a text a line if it has no blank line.
     """
     try:  # a .txt file or a folder may be a labelled corpus, whose labels are not part of the text
-        labelled = str(source) in CREDITS or bool(load_corpus(source, text))
+        name, table = _open(source, (text, None), [], labelled=True)
+        place = find_column(table, "label", None, [find_column(table, "text", text)])
+        labels = cleaning.clean_labels(list(map(cell_text, table.iloc[:, place])), None, [])
+        cleaning.check_classes(pd.Series(filter(None, labels)))
     except GrandmaError:
-        labelled = False
-    name, table = _open(source, (text, None), [], labelled)
+        name, table = _open(source, (text, None), [], labelled=False)
     cells = table.iloc[:, find_column(table, "text", text)].tolist()
     texts = [text for text in cleaning.clean_texts(list(map(cell_text, cells)), []) if text]
     if not texts:

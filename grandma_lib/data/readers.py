@@ -21,6 +21,7 @@ _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx", ".
 _PROSE = re.compile(r"|\.txt|\.md|\.\d+")
 _ABOUT = re.compile(r"readme|licen[cs]e|thumbs|desktop", re.IGNORECASE)
 _PARTS = {"train", "test", "dev", "val", "valid", "validation"}
+_POLAR = re.compile(r"(?<![a-z])(pos|neg|positives?|negatives?)(?![a-z])", re.IGNORECASE)
 _TREES = re.compile(r"\s*\(\s*[A-Z\d-]*\s*\([A-Z\d\W]")
 _FASTTEXT = re.compile(r"(?<!\S)__label__(\S+)")
 
@@ -62,8 +63,14 @@ def read_table(
             f"{path.name!r} holds {len(tables)} data files. Give one file, a few with the same "
             "columns, or a folder with a folder of texts for each of two or more classes."
         )
-    parts = [_one_file(p.name, gunzip(p.name, files[p]), named, notes, labelled) for p in tables]
     listed = ", ".join(inner.name for inner in tables)
+    by_class = [inner for inner in tables if inner in prose and _POLAR.search(inner.name)]
+    if labelled and len(by_class) > 1 and not tabular:
+        raise GrandmaError(
+            f"{path.name!r} seems to hold a file for each class ({listed}), but a file's name is "
+            "never read as a label. Put the texts into one table, with a label column."
+        )
+    parts = [_one_file(p.name, gunzip(p.name, files[p]), named, notes, labelled) for p in tables]
     if len({tuple(part.columns) for part in parts}) > 1:
         raise GrandmaError(
             f"The files in {path.name!r} differ in their columns: {listed}. Give one."

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from grandma_lib.learn.inputs import Inputs
+from grandma_lib.parsing.hardware import best_device
 
 _POOL = 50  # batches sorted together: enough for little padding, few enough to stay random
 
@@ -41,11 +42,11 @@ def padded(rows: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
 class Batcher:
     """Makes batches of some inputs for a model with a given vocabulary."""
 
-    def __init__(self, inputs: Inputs, vocabulary: Sequence[str], device: torch.device) -> None:
-        self.inputs, self.device = inputs, device
+    def __init__(self, inputs: Inputs, vocabulary: Sequence[str]) -> None:
+        self.inputs, self.device = inputs, best_device()
         places = {symbol: i for i, symbol in enumerate(vocabulary)}
-        self.ids = torch.tensor([places.get(symbol, 0) for symbol in inputs.symbols], device=device)
-        self.table = torch.from_numpy(inputs.table).to(device)
+        self.ids = torch.tensor([places.get(s, 0) for s in inputs.symbols], device=self.device)
+        self.table = torch.from_numpy(inputs.table).to(self.device)
         sizes = [list(map(len, rows)) for rows in inputs.sequences.values()]
         self.sizes = np.sum(sizes, axis=0) if sizes else None
 

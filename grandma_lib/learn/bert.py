@@ -10,8 +10,6 @@ from grandma_lib.core.cache import cached_each, fingerprint, key_of
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.hub import encoder_folder
 
-_BATCH_SUBWORDS = 1500
-
 
 def encoder_identity(name: str) -> str:
     """What the cache knows an encoder by: its weights, configuration and tokenizer."""
@@ -51,9 +49,9 @@ def _tokenizer(name: str, identity: str) -> Any:
 
 @lru_cache(maxsize=1)
 def _frozen(name: str, identity: str) -> Any:
-    import torch
+    from grandma_lib.parsing.hardware import best_device
 
-    return load_encoder(name).eval().to("cuda" if torch.cuda.is_available() else "cpu")
+    return load_encoder(name).eval().to(best_device())
 
 
 def subwords(name: str, texts: Sequence[str]) -> list[np.ndarray]:
@@ -71,13 +69,11 @@ def frozen_features(name: str, texts: Sequence[str]) -> np.ndarray:
 
         from grandma_lib.learn.batches import padded
         from grandma_lib.learn.encoders import mean_state
+        from grandma_lib.parsing.hardware import batches_of
 
         encoder, rows = _frozen(name, identity), subwords(name, missing)
-        order = sorted(range(len(rows)), key=lambda i: -len(rows[i]))
         found: dict[int, np.ndarray] = {}
-        while order:
-            size = _BATCH_SUBWORDS // len(rows[order[0]])
-            batch, order = order[:size], order[size:]
+        for batch in batches_of(list(map(len, rows))):
             ids, lengths = padded([rows[i] for i in batch])
             with torch.no_grad():
                 means = mean_state(encoder, ids.to(encoder.device), lengths.to(encoder.device))

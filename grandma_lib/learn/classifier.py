@@ -21,7 +21,8 @@ from grandma_lib.data.tokens import tokenize, without_marks
 from grandma_lib.learn.batches import Batcher
 from grandma_lib.learn.inputs import prepare, resources
 from grandma_lib.learn.network import Network, Shape
-from grandma_lib.learn.trainer import Fit, best_device, probabilities, repeatable
+from grandma_lib.learn.trainer import Fit, probabilities, repeatable
+from grandma_lib.parsing.hardware import best_device
 
 MODEL_FORMAT = 1
 
@@ -103,7 +104,7 @@ class Classifier:
     def _batcher(self, texts: Sequence[str]) -> Batcher:
         tokens = [tokenize(text, MAX_WORDS) for text in texts]
         inputs = prepare(tokens, self.model, [condition_named(self.condition)], self.settings)
-        return Batcher(inputs, self.fit.vocabulary, best_device())
+        return Batcher(inputs, self.fit.vocabulary)
 
 
 def from_bytes(data: bytes, name: str, **moved: str) -> Classifier:

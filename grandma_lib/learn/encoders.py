@@ -14,6 +14,13 @@ def real_places(lengths: Tensor, width: int) -> Tensor:
     return torch.arange(width, device=lengths.device) < lengths[:, None]
 
 
+def mirror(x: Tensor, lengths: Tensor) -> Tensor:
+    """[B, T, D], with each row reversed within its own length. Its padding stays at the end."""
+    steps = (lengths[:, None] - 1 - torch.arange(x.shape[1], device=x.device)) % x.shape[1]
+    places = steps * len(x) + torch.arange(len(x), device=x.device)[:, None]
+    return x.transpose(0, 1).flatten(0, 1).index_select(0, places.flatten()).view(x.shape)
+
+
 class Embedding(nn.Module):
     """A fixed starting vector plus a trained change, which stays zero for an unseen word."""
 
@@ -36,28 +43,22 @@ class Bidirectional(nn.Module):
         self.rightward = cell(inputs, size)
         self.leftward = cell(inputs, size)
 
+    def read(self, x: Tensor, lengths: Tensor) -> Tensor:
+        """[2, B, T, H]: each direction's states, in the order that it reached them."""
+        both = torch.stack([x.transpose(0, 1), mirror(x, lengths).transpose(0, 1)])
+        if isinstance(self.rightward, nn.GRU) and isinstance(self.leftward, nn.GRU) and x.is_cpu:
+            return run_together((self.rightward, self.leftward), both).transpose(1, 2)
+        return torch.stack([self.rightward(both[0])[0], self.leftward(both[1])[0]]).transpose(1, 2)
+
     def states(self, x: Tensor, lengths: Tensor) -> Tensor:
         """[B, T, 2H]: both directions' states at each symbol."""
-        read, places = self._read(x, lengths)
-        return read.flatten(0, 2).index_select(0, places.flatten()).view(*x.shape[:2], -1)
+        rightward, leftward = self.read(x, lengths)
+        return torch.cat([rightward, mirror(leftward, lengths)], -1)
 
     def last(self, x: Tensor, lengths: Tensor) -> Tensor:
         """[B, 2H]: each direction's state once it has read the whole row."""
-        read, _ = self._read(x, lengths)
-        return torch.cat([*read[:, lengths - 1, torch.arange(len(x), device=x.device)]], -1)
-
-    def _read(self, x: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        """States in reading order [2, T, B, H], and each symbol's two places there [B, T, 2]."""
-        batch, width, _ = x.shape
-        rows, steps = torch.arange(batch).to(lengths)[:, None], torch.arange(width).to(lengths)
-        mirror = (lengths[:, None] - 1 - steps) % width
-        order = torch.stack([steps.expand_as(mirror), mirror])  # [2, B, T], and its own inverse
-        both = x.flatten(0, 1).index_select(0, (order + rows * width).mT.flatten())
-        both = both.view(2, width, batch, -1)
-        places = torch.stack([order[0], order[1] + width], -1) * batch + rows[:, :, None]
-        if isinstance(self.rightward, nn.GRU) and isinstance(self.leftward, nn.GRU) and x.is_cpu:
-            return run_together((self.rightward, self.leftward), both), places
-        return torch.stack([self.rightward(both[0])[0], self.leftward(both[1])[0]]), places
+        rows = torch.arange(len(x), device=x.device)
+        return torch.cat([*self.read(x, lengths)[:, rows, lengths - 1]], -1)
 
 
 class Attention(nn.Module):

@@ -14,6 +14,7 @@ from grandma_lib.core.profiles import Settings
 from grandma_lib.learn.batches import Batch, Batcher
 from grandma_lib.learn.inputs import Inputs
 from grandma_lib.learn.network import Network, Shape
+from grandma_lib.parsing.hardware import best_device
 
 
 class Fit(NamedTuple):
@@ -23,11 +24,6 @@ class Fit(NamedTuple):
     shape: Shape
     vocabulary: list[str]
     history: list[dict[str, float]]
-
-
-def best_device() -> torch.device:
-    """CUDA where there is one."""
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 @contextmanager
@@ -113,7 +109,7 @@ def fit(
 ) -> Fit:
     """Train on `train`, and keep the epoch that is most accurate on `validation`."""
     made = untrained(model, inputs, train, int(labels.max()) + 1, settings)
-    network, batcher = made.network, Batcher(inputs, made.vocabulary, best_device())
+    network, batcher = made.network, Batcher(inputs, made.vocabulary)
     optimisers, targets = optimisers_for(network, settings), torch.tensor(labels).to(best_device())
     generator = np.random.default_rng(torch.initial_seed())
     best, best_epoch, best_weights = (-1.0, 0.0), 0, {}

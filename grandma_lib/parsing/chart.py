@@ -12,6 +12,11 @@ CHAIN = "::"  # benepar writes S over VP over the same words as one label, S::VP
 NO_PHRASE = "none"
 
 
+def phrase_labels(labels: Sequence[str]) -> list[str]:
+    """Every label that a phrase can have, given those of a chart's columns."""
+    return sorted({name for chain in labels[1:] for name in chain.split(CHAIN)})
+
+
 @dataclass(frozen=True)
 class Bracket:
     """Tokens `start:end` must form a phrase, with this label if given; for NO_PHRASE, must not."""
@@ -83,8 +88,7 @@ class Chart:
             )
         if force.label == NO_PHRASE:
             return np.array([0])
-        chains = [label.split(CHAIN) for label in self.labels]
         if force.label is not None:
-            choose("label", force.label, sorted({name for c in chains[1:] for name in c}))
-        fits = [force.label is None or force.label in chain for chain in chains]
+            choose("label", force.label, phrase_labels(self.labels))
+        fits = [force.label in (None, *chain.split(CHAIN)) for chain in self.labels]
         return np.flatnonzero(fits[1:]) + 1

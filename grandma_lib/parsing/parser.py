@@ -4,10 +4,9 @@ import math
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from grandma_lib.core.cache import cache_folder, cached_each, fingerprint, replacing
 from grandma_lib.core.downloads import fetch
@@ -16,7 +15,7 @@ from grandma_lib.core.files import existing, members
 from grandma_lib.core.marks import is_mark, kind_of
 from grandma_lib.data.conditions import ALL_MARKS
 from grandma_lib.data.tokens import ENDINGS, Sentences, sentences, tokenize, without_marks
-from grandma_lib.parsing.chart import CHAIN, Chart
+from grandma_lib.parsing.chart import Chart
 from grandma_lib.trees.brackets import read_tree
 from grandma_lib.trees.tree import ROOT, Tree
 
@@ -24,7 +23,6 @@ WEIGHTS = Path(__file__).with_name("masc.safetensors")
 RUN_ON_WORDS = 60  # a piece of text that has no . ! or ? to end it
 SENTENCE_TOKENS = 150
 SENTENCE_SUBWORDS = 500
-_BATCH_SUBWORDS = 1500
 _RECIPE = 1  # part of every cached tree's key: raise it when the same input would parse otherwise
 
 
@@ -39,7 +37,7 @@ class Parser:
         """benepar's `ChartParser`, on the GPU where there is one."""
         import torch
 
-        from grandma_lib.parsing import adapter
+        from grandma_lib.parsing import adapter, hardware
 
         load = adapter.load_folder if self.path.is_dir() else adapter.load_weights
         try:
@@ -52,30 +50,20 @@ class Parser:
                 f"The parser at {str(self.path)!r} cannot be loaded ({type(error).__name__}: "
                 f"{str(error)[:100]}). Give a whole benepar model folder, or 'masc'."
             ) from None
-        return model.eval().to("cuda" if torch.cuda.is_available() else "cpu")
+        return model.eval().to(hardware.best_device())
 
     @cached_property
     def labels(self) -> list[str]:
         """The labels of spans, in the order of a chart's columns."""
         return sorted(self.model.label_vocab, key=self.model.label_vocab.get)
 
-    def phrase_labels(self) -> list[str]:
-        """Every label that a phrase can have."""
-        return sorted({name for chain in self.labels[1:] for name in chain.split(CHAIN)})
-
     def charts(self, pieces: Sentences) -> Iterator[tuple[int, Chart]]:
-        """Each piece's place and its chart, shortest first, so that batches need little padding."""
+        """Each piece's place and its chart, shortest first."""
         import torch
 
-        from grandma_lib.parsing import adapter
+        from grandma_lib.parsing import adapter, hardware
 
-        sizes = [self._subwords(piece) + 2 for piece in pieces]
-        batches: list[list[int]] = []
-        for i in np.argsort(sizes, kind="stable").tolist():
-            if not batches or (len(batches[-1]) + 1) * sizes[i] > _BATCH_SUBWORDS:
-                batches.append([])
-            batches[-1].append(i)
-        for batch in batches:
+        for batch in hardware.batches_of([self._subwords(piece) + 2 for piece in pieces]):
             rows = [pieces[i] for i in batch]
             with torch.no_grad():
                 spans, tags = adapter.score(self.model, adapter.encode(self.model, rows))
@@ -97,7 +85,7 @@ class Parser:
             cuts = [len(sentence) * i // count for i in range(count + 1)]
         else:
             return [sentence] if sentence else []
-        parts = (sentence[start:end] for start, end in zip(cuts, cuts[1:], strict=False))
+        parts = (sentence[start:end] for start, end in pairwise(cuts))
         return [piece for part in parts for piece in self.pieces(part, known=True)]
 
     def trees(self, texts: Sequence[Sentences], known: bool = False) -> list[Tree]:

@@ -44,30 +44,32 @@ class CorpusBrowser(w.VBox):
         self.number = w.BoundedIntText(description="Text", layout={"width": "170px"})
         self.query = w.Text("NP < PP", description="Query", placeholder="a pattern or a mark")
         self.results = w.HTML(layout={"max_height": "400px", "overflow": "auto"})
-        self.status, self.buttons = w.HTML(), {}
-        for name, action in {
+        self.status, self.buttons = w.HTML(), dict[str, w.Button]()
+        moves = {
             "Open": self._open,
             "Previous": lambda: self._step(-1),
             "Next": lambda: self._step(1),
+        }
+        questions = {
             "Search (tgrep)": lambda: _found(search(self._parsed(), self.query.value)),
             "Concordance": lambda: _found(concordance(self._parsed(), self.query.value.strip())),
             "Most changed": lambda: _found(most_changed(self._parsed(), self._parsed(strip=True))),
-        }.items():
-            self.buttons[name] = w.Button(description=name, layout={"width": "auto"})
-            place = self.status if name in ("Open", "Previous", "Next") else self.results
-            self.buttons[name].on_click(lambda _, job=(action, place): self._do(*job))
+        }
+        opener, back, forth = (self._button(*move, self.status) for move in moves.items())
+        askers = [self._button(*question, self.results) for question in questions.items()]
         self.number.max = max(0, len(self.texts) - 1)
         self.number.observe(lambda _: self._chosen(self.texts[self.number.value]), "value")
-        opener, back, forth, *questions = self.buttons.values()
         wrapping = {"flex_flow": "row wrap"}
         steps = [self.path, opener, self.number, back, forth, self.status]
         self.stepper = w.HBox(steps, layout=wrapping)
-        asking = w.HBox([self.query, *questions], layout=wrapping)
+        asking = w.HBox([self.query, *askers], layout=wrapping)
         super().__init__([asking, self.results.add_class("grandma-view")])
         self._visited = False
 
-    def _do(self, action: Callable[[], str], place: w.HTML) -> None:
-        place.value = guarded(action)
+    def _button(self, name: str, action: Callable[[], str], place: w.HTML) -> w.Button:
+        self.buttons[name] = button = w.Button(description=name, layout={"width": "auto"})
+        button.on_click(lambda _: setattr(place, "value", guarded(action)))
+        return button
 
     def _open(self) -> str:
         self.texts, self._trees, self._visited = load_texts(self.path.value.strip()), {}, False

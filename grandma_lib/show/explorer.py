@@ -10,7 +10,7 @@ import ipywidgets as w
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.data.corpus import Corpus, Source
 from grandma_lib.data.tokens import Token, sentences
-from grandma_lib.parsing.chart import NO_PHRASE, Bracket
+from grandma_lib.parsing.chart import NO_PHRASE, Bracket, phrase_labels
 from grandma_lib.parsing.parser import get_parser
 from grandma_lib.parsing.readings import force_bracket
 from grandma_lib.show import views
@@ -19,9 +19,8 @@ from grandma_lib.show.page import say
 from grandma_lib.show.switches import Switches
 from grandma_lib.trees.brackets import read_tree
 from grandma_lib.trees.diff import Diff
-from grandma_lib.trees.drawing import panels
 from grandma_lib.trees.export import FORMATS, as_bytes
-from grandma_lib.trees.svg import render
+from grandma_lib.trees.svg import picture
 from grandma_lib.trees.tree import Tree
 
 MAX_TOKENS = 3000
@@ -41,7 +40,7 @@ class Explorer(w.VBox):
         self.switches = Switches(self._edited)
         self.first, self.last = w.Dropdown(description="From"), w.Dropdown(description="to")
         labels = [("any phrase", None), ("no phrase", NO_PHRASE)]
-        labels += [(name, name) for name in self._parser.phrase_labels()]
+        labels += [(name, name) for name in phrase_labels(self._parser.labels)]
         self.label = w.Dropdown(description="as", options=labels)
         self.brackets = w.Textarea(rows=4, layout=_WIDE)
         self._views: dict[str, tuple[Callable[[], str], list[w.Widget]]] = {
@@ -86,7 +85,8 @@ class Explorer(w.VBox):
                 if options:
                     self.first.value, self.last.value = 0, min(1, len(options) - 1)
             elif self.view.value == "Brackets":
-                self.brackets.value = str(self._tree(tuple(tokens[:MAX_TOKENS])))
+                fits = len(tokens) <= MAX_TOKENS
+                self.brackets.value = str(self._tree(tuple(tokens))) if fits else ""
         finally:
             self._busy = False
         self._controls.children = self._views[self.view.value][1]
@@ -117,8 +117,9 @@ class Explorer(w.VBox):
         return views.arcs(sentences(self.switches.edited), themed=True).html
 
     def _by_hand(self) -> str:
+        self._show_edited()  # refuses a text that is too long
         self.shown = read_tree(self.brackets.value)
-        return views.scrolling(render(panels([self.shown])[0], themed=True))
+        return views.scrolling(picture(self.shown, themed=True))
 
     def _offer_files(self) -> None:
         links = []

@@ -8,6 +8,7 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
@@ -40,6 +41,13 @@ def _short(label: object, width: int = 48) -> str:
     return str(label) if len(str(label)) <= width else f"{str(label)[: width - 1]}…"
 
 
+def _grid(figure: Figure, count: int, across: int, **shared: Any) -> list[Axes]:
+    grid = figure.subplots(-(-count // across), across, squeeze=False, **shared).ravel()
+    for spare in grid[count:]:
+        spare.set_axis_off()
+    return list(grid[:count])
+
+
 @themed
 def intervals(
     data: pd.DataFrame,
@@ -59,16 +67,15 @@ def intervals(
     down = -(-len(parts) // across)
     height = down * (0.5 + len(names) * min(1.5, 0.18 + 0.11 * len(hues))) + 1.0
     figure = Figure(figsize=(8.5 if across < 3 else 10, height))
-    grid = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False).ravel()
+    grid = _grid(figure, len(parts), across, sharex=True, sharey=True)
     spare = zip(cycle(_OTHERS), cycle("o^vPX*<>ph"))
     looks = {one: _CONDITIONS.get(str(one)) or next(spare) for one in hues}
     handles = {}
-    for axes, (heading, part) in zip(grid, parts, strict=False):
+    for axes, (heading, part) in zip(grid, parts, strict=True):
         for number, (one, (colour, marker)) in enumerate(looks.items()):
             dots = part[part[hue] == one] if hue else part
-            y = np.array(list(map(names.index, dots[rows]))) + 0.7 * (
-                (number + 0.5) / len(hues) - 0.5
-            )
+            shift = 0.7 * ((number + 0.5) / len(hues) - 0.5)
+            y = np.array(list(map(names.index, dots[rows]))) + shift
             if "low" in dots:
                 axes.hlines(y, dots["low"], dots["high"], colour, linewidth=1.4)
             [handles[one]] = axes.plot(dots[value], y, marker, color=colour, markersize=5)
@@ -79,8 +86,6 @@ def intervals(
         axes.set_ylim(len(names) - 0.5, -0.5)
         if percent:
             axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
-    for axes in grid[len(parts) :]:
-        axes.set_axis_off()
     if hue:
         labels, columns = [_short(one, 30) for one in handles], -(-len(hues) // 25)
         figure.legend(
@@ -94,17 +99,23 @@ def intervals(
 @themed
 def forest(contrasts: pd.DataFrame, margin: float, title: str) -> Figure:
     """Each comparison's difference in points, its corrected interval, and its verdict."""
-    figure = Figure(figsize=(9, 1.4 + 0.32 * len(contrasts)))
-    axes, y = figure.subplots(), np.arange(len(contrasts))
+    opens = (contrasts["corpus"] != contrasts["corpus"].shift()).to_numpy()
+    opens = opens & (opens.sum() > 1)  # of several corpora, each gets a heading
+    y = np.arange(len(contrasts)) + opens.cumsum()
+    figure = Figure(figsize=(9, 1.4 + 0.27 * (y[-1] + 1)))
+    axes = figure.subplots()
     points = contrasts[["difference", "low", "high"]] * 100
     band = f"too small to matter: ±{100 * margin:g}"
     axes.axvspan(-100 * margin, 100 * margin, color="0.9", label=band, zorder=0)
     axes.axvline(0, color="0.4", linewidth=0.9)
     axes.hlines(y, points["low"], points["high"], INK, linewidth=1.6)
     axes.plot(points["difference"], y, "o", color=INK)
-    named = ["corpus"] * (contrasts["corpus"].nunique() > 1) + ["model", "adding"]
-    axes.set_yticks(y, [" · ".join(map(_short, row)) for row in contrasts[named].to_numpy()])
-    axes.set_ylim(len(y) - 0.5, -0.5)
+    axes.set_yticks(y, contrasts["model"] + " · " + contrasts["adding"])
+    axes.set_yticks(
+        y[opens] - 1, map(_short, contrasts["corpus"][opens]), minor=True, weight="bold"
+    )
+    axes.tick_params("y", which="both", length=0)
+    axes.set_ylim(y[-1] + 0.5, -0.5)
     axes.set_xlabel("Gain in accuracy, in points, with its corrected 95% interval")
     verdicts = axes.secondary_yaxis("right")
     verdicts.set_yticks(y, contrasts["verdict"])
@@ -137,8 +148,8 @@ def learning_curves(histories: pd.DataFrame) -> Figure:
     models = list(histories.groupby("model", sort=False))
     across = min(4, len(models))
     figure = Figure(figsize=(9.5, 0.9 + 2.0 * -(-len(models) // across)))
-    grid = figure.subplots(-(-len(models) // across), across, sharey=True, squeeze=False).ravel()
-    for axes, (model, runs) in zip(grid, models, strict=False):
+    grid = _grid(figure, len(models), across, sharey=True)
+    for axes, (model, runs) in zip(grid, models, strict=True):
         for _, run in runs.groupby(["condition", "split"]):
             best = run[run["epoch"] == run["best_epoch"].iloc[-1]]
             lines = axes.plot("epoch", "training_loss", "--", data=run, color="0.55", linewidth=1)
@@ -146,8 +157,6 @@ def learning_curves(histories: pd.DataFrame) -> Figure:
             lines += axes.plot("epoch", "validation_loss", "o", data=best, color="#882255", ms=4)
         axes.set(title=model, xlim=(0.7, histories["epoch"].max() + 0.3))
         axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, min_n_ticks=1))
-    for axes in grid[len(models) :]:
-        axes.set_axis_off()
     figure.legend(lines, ["training", "validation", "epoch kept"], loc="outside right center")
     figure.suptitle("Learning curves, a line for each split")
     figure.supxlabel("Epoch", size=10)
@@ -202,13 +211,15 @@ def growth(curves: pd.DataFrame) -> Figure:
                 "text alone": (INK, "o--"), "with the tree": ("#cc79a7", "^-"),
                 "stripped": (STRIPPED, "s-"), "bag_of_words": ("0.5", "x:"),
             }[name]  # fmt: skip
+            size = 12 if name == "bag_of_words" else 6  # it lies under the stripped line
             [handles[name]] = axes.plot(
-                line["training_rows"], line["accuracy"], style, color=colour
+                "training_rows", "accuracy", style, data=line, color=colour, markersize=size
             )
             axes.fill_between("training_rows", "low", "high", data=line, color=colour, alpha=0.12)
         sizes = sorted(part["training_rows"].unique())
         axes.set(title=title, xscale="log", ylim=(0.3, 1.02), xticks=sizes, xticklabels=sizes)
         axes.minorticks_off()
+        axes.margins(x=0.12)
     figure.legend(handles.values(), handles, loc="outside right center")
     figure.suptitle("Addressed or object? Held-out frames and words, with corrected 95% intervals")
     figure.supxlabel("Training sentences", size=10)

@@ -12,27 +12,25 @@ from grandma_lib.data.tokens import Sentences
 from grandma_lib.parsing import dependencies
 from grandma_lib.show.page import Shown, say
 from grandma_lib.trees.diff import Diff
-from grandma_lib.trees.drawing import panels
-from grandma_lib.trees.svg import render
+from grandma_lib.trees.svg import picture, render
 from grandma_lib.trees.tree import Tree
 
 
 def scrolling(*pictures: str) -> str:
     """Pictures at full size: side by side if they fit, else one above the other."""
-    inside = "".join(f'<div style="flex:none">{picture}</div>' for picture in pictures)
+    inside = "".join(f'<div style="flex:none">{one}</div>' for one in pictures)
     return f'<div style="display:flex;flex-wrap:wrap;gap:0 24px;overflow-x:auto">{inside}</div>'
 
 
 def side_by_side(diff: Diff) -> str:
     """A diff in the page's own colours, with labels that explain themselves on hover."""
-    drawings = panels([diff.a, diff.b], diff.titles, diff.boxed)
-    pictures = scrolling(*(render(drawing, themed=True) for drawing in drawings))
+    pictures = scrolling(*(render(drawing, themed=True) for drawing in diff.panels()))
     return f'<p class="grandma-summary"><b>{escape(diff.summary)}</b></p>{pictures}'
 
 
 def numbered(tree: Tree) -> SVG:
     """A tree whose nodes carry their places in the traversal."""
-    return SVG(render(panels([tree], numbered=True)[0]))
+    return SVG(picture(tree, numbered=True))
 
 
 def traversal(tree: Tree, linked: bool = False) -> Shown:
@@ -48,8 +46,8 @@ def traversal(tree: Tree, linked: bool = False) -> Shown:
         ties = (f'[data-symbol="{i}"]' for i in range(len(symbols)))
         lit = ",".join(f".grandma-tied:has({tie}:hover) {tie}" for tie in ties)
         style = f"<style>{lit}{{outline:2px solid #d55e00;font-weight:bold}}</style>"
-        picture = scrolling(render(panels([tree], numbered=True)[0], themed=True))
-        html = f'<div class="grandma-tied">{style}{html}{picture}</div>'
+        drawn = scrolling(picture(tree, themed=True, numbered=True))
+        html = f'<div class="grandma-tied">{style}{html}{drawn}</div>'
     return Shown(html, " ".join(symbols))
 
 
@@ -62,9 +60,9 @@ def arcs(text: Sentences, themed: bool = False) -> Any:
     colours = {"color": "currentColor", "bg": "none"} if themed else {"color": "#111", "bg": "#fff"}
     options = {"collapse_punct": False, "distance": 100, "word_spacing": 25, **colours}
     [doc] = dependencies.dependency_docs([text])
-    picture = displacy.render(doc, jupyter=False, options=options)
-    picture = re.sub(r'(id="|arrow-)[0-9a-f]{32}', r"\1arcs", picture)  # displaCy's ids are random
-    return Shown(scrolling(picture), "dependencies") if themed else SVG(picture)
+    svg = displacy.render(doc, jupyter=False, options=options)
+    svg = re.sub(r'(id="|arrow-)[0-9a-f]{32}', r"\1arcs", svg)  # displaCy's ids are random
+    return Shown(scrolling(svg), "dependencies") if themed else SVG(svg)
 
 
 def source(function: Any) -> Markdown:

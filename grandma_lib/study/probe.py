@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from grandma_lib.learn.classifier import Classifier
 
 CONTROLS = {"same": "a harmless change of marks", "shorter": "a deleted word"}
+_VECTORS = ("text", "tree", "fused")
 _RECIPE = 1  # part of each cached score's key
 
 
@@ -32,23 +33,12 @@ def probe(a: str, b: str, models: "Classifier | Sequence[Classifier]") -> pd.Dat
     rows = []
     for model in models if isinstance(models, Sequence) else [models]:
         first, second = model.read([a, b])
-        row = {"model": model.model, "condition": model.condition}
         moved = {part: distance(v, second.vectors[part]) for part, v in first.vectors.items()}
-        shares = first.probabilities, second.probabilities
-        moved["prediction"] = (shares[0] - shares[1]).abs().sum() / 2
-        rows.append(
-            row | moved | {"says of a": shares[0].idxmax(), "says of b": shares[1].idxmax()}
-        )
-    columns = [
-        "model",
-        "condition",
-        "text",
-        "tree",
-        "fused",
-        "prediction",
-        "says of a",
-        "says of b",
-    ]
+        before, after = first.probabilities, second.probabilities
+        parts = [moved.get(part, np.nan) for part in _VECTORS]
+        change = (before - after).abs().sum() / 2
+        rows.append([model.model, model.condition, *parts, change, before.idxmax(), after.idxmax()])
+    columns = ["model", "condition", *_VECTORS, "prediction", "says of a", "says of b"]
     return pd.DataFrame(rows, columns=columns)
 
 

@@ -85,7 +85,7 @@ def _train(job: Job) -> Result:
         seed = np.random.SeedSequence([job.settings.seed, job.about["split"]]).generate_state(1)
         with trainer.repeatable(int(seed[0]), all_threads=job.about["finetune"]):
             fitted = trainer.fit(model, job.inputs, labels, train, validation, job.settings)
-            batcher = Batcher(job.inputs, fitted.vocabulary, trainer.best_device())
+            batcher = Batcher(job.inputs, fitted.vocabulary)
             shares = trainer.probabilities(fitted.network, batcher, tested)
 
     truth, predicted = job.labels[test], shares.argmax(1)

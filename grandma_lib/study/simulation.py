@@ -23,9 +23,7 @@ def false_alarms(trials: int = 1000, splits: int = 10, seed: int = 0) -> pd.Data
             scores[:, split] = (np.sign((views[:, test] * direction).sum(2)) == signs[test]).mean(1)
         d = scores[0] - scores[1]
         naive = 2 * stdtr(splits - 1, -abs(d.mean()) / (d.std(ddof=1) / np.sqrt(splits)))
-        alarms.append(
-            [naive < ALPHA, compare(scores[0], scores[1], n_train, n_test).p_value < ALPHA]
-        )
+        alarms.append([naive < ALPHA, compare(d, 0 * d, n_train, n_test).p_value < ALPHA])
     table = pd.DataFrame({"test": ["plain paired t-test", "compare"], "share": np.mean(alarms, 0)})
     table["low"], table["high"] = wilson(table["share"], trials)
     return table

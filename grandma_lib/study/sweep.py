@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -31,7 +30,6 @@ if TYPE_CHECKING:
 
 _RECIPE = 1  # part of every run's key: raise it when the same settings would compute otherwise
 _NOT_COMPUTED_WITH = ("profile", "rows", "splits", "margin", "parser", "vectors", "encoder")
-_BUILT_IN = ("glove", "minilm", "masc")
 Run = tuple[str, str, int]  # model, condition, split
 
 
@@ -187,15 +185,11 @@ def train_each(
     study, split = Study(corpus, profile, settings), whole_number("split", split, 0)
     names = [choose("model", model, MODELS) for model in as_names("models", models)]
     runs = [(model, c, split) for model in names for c in as_names("conditions", conditions)]
-    # A saved model names its resources, so they must be found from any working folder.
-    places = {kind: getattr(study.settings, kind) for kind in ("vectors", "parser", "encoder")}
-    local = [k for k, v in places.items() if v not in _BUILT_IN and Path(v).exists()]
-    places |= {kind: str(Path(places[kind]).resolve()) for kind in local}
     trained = []
     for row, outcome in study.run(runs, True, None, None):
         if isinstance(outcome, Exception):
             raise GrandmaError(f"Training {row['model']} failed: {outcome}") from outcome
-        model = from_bytes(outcome.model or b"", row["model"], **places)
+        model = from_bytes(outcome.model or b"", row["model"], **study.settings.places())
         trained.append(replace(model, condition=row["condition"], run=model.run | row))
     return trained
 

@@ -44,14 +44,13 @@ _SHAPES = [
 SIZES = (2, 6, 18, 54)  # pairs from each group
 
 
-def addressee_task(pairs: int = SIZES[-1], seed: int = 0) -> Corpus:
+def addressee_task(pairs: int = SIZES[-1]) -> Corpus:
     """`pairs` pairs from each of the twenty groups, at most 54."""
     rows, frames = [], _FRAMES.replace("\n", "; ").split("; ")
     for group, frame in enumerate(frames):
-        options = list(
-            product(_SHAPES, _VERBS[group :: len(frames)], _PEOPLE[group :: len(frames)])
-        )
-        random.Random(f"{seed} {group}").shuffle(options)
+        verbs, people = _VERBS[group :: len(frames)], _PEOPLE[group :: len(frames)]
+        options = list(product(_SHAPES, verbs, people))
+        random.Random(f"0 {group}").shuffle(options)
         for shape, verb, who in options[:pairs]:
             for text, label in zip(shape, ("addressed", "object"), strict=True):
                 rows.append((text.format(*frame.split("|"), verb=verb, who=who), label, str(group)))

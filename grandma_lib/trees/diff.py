@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.marks import is_mark
-from grandma_lib.trees.drawing import beside, panels
+from grandma_lib.trees.drawing import Drawing, beside, panels
 from grandma_lib.trees.glossary import explain
 from grandma_lib.trees.svg import render
 from grandma_lib.trees.tree import ROOT, Span, Tree
@@ -44,7 +44,11 @@ class Diff:
         return self.summary
 
     def _repr_svg_(self) -> str:
-        return render(beside(panels([self.a, self.b], self.titles, self.boxed), self.summary))
+        return render(beside(self.panels(), self.summary))
+
+    def panels(self) -> list[Drawing]:
+        """A drawing of each tree."""
+        return panels([self.a, self.b], self.titles, self.boxed)
 
     @property
     def boxed(self) -> list[set[int]]:

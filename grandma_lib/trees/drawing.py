@@ -11,7 +11,7 @@ from grandma_lib.trees.tree import Tree
 
 SIZES = {"title": 14, "word": 15, "phrase": 13, "boxed": 13, "tag": 11, "small": 9}
 ACCENT = "#d55e00"
-_LEVEL, _MARGIN, _TOP = 40, 12, 44
+_LEVEL, _MARGIN, _TOP, _WIDEST = 40, 12, 44, 1000
 Slot = tuple[int, int]  # words before a token, and its place among the marks there; -1 for a word
 
 
@@ -82,9 +82,9 @@ def panels(
     return drawings
 
 
-def beside(drawings: Sequence[Drawing], caption: str = "", limit: float = 1000) -> Drawing:
-    """Drawings in a row or, if that would be wider than `limit`, in a column."""
-    whole, in_a_row = Drawing(0, 0), sum(drawing.width for drawing in drawings) <= limit
+def beside(drawings: Sequence[Drawing], caption: str = "") -> Drawing:
+    """Drawings in a row or, if that would be too wide, in a column."""
+    whole, in_a_row = Drawing(0, 0), sum(drawing.width for drawing in drawings) <= _WIDEST
     for drawing in drawings:
         dx, dy = (whole.width, 0.0) if in_a_row else (0.0, whole.height)
         whole.texts += [text._replace(x=text.x + dx, y=text.y + dy) for text in drawing.texts]

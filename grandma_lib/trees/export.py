@@ -33,8 +33,7 @@ def as_bytes(item: Tree | Diff, ending: str) -> bytes:
     """The contents of such a file."""
     choose("file ending", ending, FORMATS)
     if isinstance(item, Diff):
-        trees = [item.a, item.b]
-        drawing = beside(panels(trees, item.titles, item.boxed), item.summary)
+        trees, drawing = [item.a, item.b], beside(item.panels(), item.summary)
     else:
         trees, drawing = [item], panels([item])[0]
     if ending == ".png":
@@ -42,9 +41,8 @@ def as_bytes(item: Tree | Diff, ending: str) -> bytes:
     if ending == ".svg":
         return render(drawing).encode()
     if ending == ".tex":
-        return "".join(
-            f"\\begin{{forest}}\n{_forest(t)}\n\\end{{forest}}\n" for t in trees
-        ).encode()
+        forests = (f"\\begin{{forest}}\n{_forest(tree)}\n\\end{{forest}}\n" for tree in trees)
+        return "".join(forests).encode()
     return "".join(f"{tree}\n" for tree in trees).encode()
 
 

@@ -13,6 +13,11 @@ _STYLES = {
 }
 
 
+def picture(tree: Tree, themed: bool = False, numbered: bool = False) -> str:
+    """One tree. If `numbered`, its nodes carry their places in the traversal."""
+    return render(panels([tree], numbered=numbered)[0], themed)
+
+
 def render(drawing: Drawing, themed: bool = False) -> str:
     """Black on white; or, if `themed`, in the colour of the page that it is put into."""
     size = f'width="{drawing.width:.0f}" height="{drawing.height:.0f}"'
@@ -41,8 +46,3 @@ def render(drawing: Drawing, themed: bool = False) -> str:
             + (f"<title>{escape(hint)}</title></text>" if hint else "</text>")
         )
     return "".join([*parts, "</svg>"])
-
-
-def to_svg(tree: Tree) -> str:
-    """One tree as a picture that stands alone."""
-    return render(panels([tree])[0])

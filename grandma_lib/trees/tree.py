@@ -40,9 +40,9 @@ class Tree:
     __repr__ = __str__
 
     def _repr_svg_(self) -> str:
-        from grandma_lib.trees.svg import to_svg  # the drawing code imports this module
+        from grandma_lib.trees.svg import picture  # the drawing code imports this module
 
-        return to_svg(self)
+        return picture(self)
 
     def leaves(self) -> list[Tree]:
         """The tagged tokens, left to right."""

@@ -66,7 +66,7 @@ def throughput(corpus: Corpus, model: str) -> dict[str, float]:
     for way in ("bucketed", "padded", "packed"):
         with trainer.repeatable(0):
             network, _, vocabulary, _ = trainer.untrained(model, inputs, rows, 2, SETTINGS)
-            batcher = Batcher(inputs, vocabulary, trainer.best_device())
+            batcher = Batcher(inputs, vocabulary)
             groups = batcher.buckets(rows, 32)
             if way != "bucketed":
                 groups = np.split(np.random.default_rng(0).permutation(rows), len(groups))

@@ -25,6 +25,7 @@ from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.hub import MINILM
 from grandma_lib.parsing import adapter
 from grandma_lib.parsing.chart import CHAIN, Chart
+from grandma_lib.parsing.hardware import best_device
 from grandma_lib.trees.tree import Tree
 
 SIZES = {"d_model": 384, "d_label_hidden": 256, "d_tag_hidden": 128}
@@ -154,7 +155,7 @@ def train(args: argparse.Namespace) -> None:
     files = masc.read_part(args.masc, "train", parentheses=True)
     dev = masc.scored(masc.read_part(args.masc, "dev"))[::3]
     model, config = make_model(files, args.rank)
-    model.to("cuda" if torch.cuda.is_available() else "cpu")
+    model.to(best_device())
     weights = {name: p for name, p in model.named_parameters() if p.requires_grad}
     if args.start_from:
         for name, value in load_file(args.start_from).items():
