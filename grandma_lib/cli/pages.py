@@ -18,7 +18,8 @@ _STYLE = """<style>
 main, nav {max-width: 1080px; margin: auto} nav {padding: 12px; font: 15px sans-serif}
 nav a {margin-right: 16px} .jp-InputPrompt, .jp-OutputPrompt {display: none !important}
 .jp-RenderedMarkdown p, .jp-RenderedMarkdown li {max-width: 52em}
-details {margin-bottom: 1.2em} .jp-RenderedMarkdown pre span {font-family: monospace}
+details {margin-bottom: 1.2em}
+.jp-RenderedMarkdown pre, .jp-RenderedMarkdown pre span {font-family: monospace !important}
 </style>"""
 
 
