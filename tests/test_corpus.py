@@ -264,10 +264,11 @@ def test_nested_folders_are_ambiguous(tmp_path):
         gl.load_corpus(tmp_path)
 
 
-def test_a_file_for_each_class_is_refused_by_name(tmp_path):
-    (tmp_path / "pos.txt").write_text("Warm, funny.\nWise.\n")
-    (tmp_path / "neg.txt").write_text("Long, loud.\nDull.\n")
-    with pytest.raises(gl.GrandmaError, match=r"a file for each class \(neg.txt, pos.txt\)"):
+@pytest.mark.parametrize("ends", [(", funny", ", loud"), ("", "")])
+def test_a_file_for_each_class_is_refused_with_that_cause(tmp_path, ends):
+    (tmp_path / "good.txt").write_text(f"It is warm{ends[0]}.\nIt is wise.\n")
+    (tmp_path / "bad.txt").write_text(f"It is long{ends[1]}.\nIt is dull.\n")
+    with pytest.raises(gl.GrandmaError, match=r"a file for each class \(bad.txt, good.txt\)"):
         gl.load_corpus(tmp_path)
     assert len(gl.load_texts(tmp_path)) == 2
 

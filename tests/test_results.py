@@ -51,3 +51,18 @@ def test_format_1_runs_still_open_and_a_later_format_is_refused(tmp_path):
     write_table(runs.assign(format=99), tmp_path / "runs.csv")
     with pytest.raises(gl.GrandmaError, match="format 99"):
         gl.load_runs(tmp_path / "runs.csv")
+
+
+def test_a_users_own_columns_keep_their_kind(tmp_path):
+    runs = gl.load_runs(STORED).assign(cost=[1.5, None], remark=["first", "2"])
+    write_table(runs, tmp_path / "runs.csv")
+    pd.testing.assert_frame_equal(gl.load_runs(tmp_path), runs)
+
+
+def test_a_column_given_twice_and_an_empty_file_are_refused(tmp_path):
+    write_table(gl.load_runs(STORED).assign(Accuracy=0.5), tmp_path / "runs.csv")
+    with pytest.raises(gl.GrandmaError, match="several columns named 'accuracy'"):
+        gl.load_runs(tmp_path)
+    (tmp_path / "runs.csv").write_text("\n")
+    with pytest.raises(gl.GrandmaError, match="holds no runs"):
+        gl.load_runs(tmp_path)

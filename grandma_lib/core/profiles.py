@@ -42,7 +42,8 @@ class Settings:
     def places(self) -> dict[str, str]:
         """The vectors, parser and encoder, named so that they are found from any working folder."""
         given = {"vectors": self.vectors, "parser": self.parser, "encoder": self.encoder}
-        own = {k: v for k, v in given.items() if v not in ("glove", "minilm", "masc")}
+        built_in = {(k, getattr(profile, k)) for profile in PROFILES.values() for k in given}
+        own = dict(given.items() - built_in)
         return given | {k: path.realpath(v) for k, v in own.items() if path.exists(v)}
 
     def departures(self) -> list[str]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError
+from grandma_lib.data.delimited import read_grid
 
 Column = str | int | None
 MAX_CLASSES = 100
@@ -59,6 +60,19 @@ def table_from(
         notes.append(f"Read the first row as the header: {[cell[:40] for cell in header[:5]]}.")
     names = [cell.strip() or str(i) for i, cell in enumerate(header or [""] * width)]
     return pd.DataFrame(body, columns=names, dtype=object)
+
+
+def fixed_table(text: str, name: str, columns: Sequence[str], rows_are: str) -> pd.DataFrame:
+    """A delimited text whose headings are known beforehand, however they are spelt."""
+    grid = read_grid(text, name, [])
+    filled = any(cell.strip() for row in grid for cell in row)
+    if not filled or (table := table_from(grid, name, columns, [])).empty:
+        raise GrandmaError(f"{name} holds no {rows_are}. Give a header, and a row for each.")
+    spelling = {plain_name(column): column for column in columns}
+    table.columns = [spelling.get(plain_name(column), column) for column in table.columns]
+    if twice := table.columns[table.columns.duplicated()].tolist():
+        raise GrandmaError(f"{name} has several columns named {twice[0]!r}. Keep one of them.")
+    return table.map(str.strip)
 
 
 def _repeats(row: Sequence[str], header: Sequence[str]) -> bool:

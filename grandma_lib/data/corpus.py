@@ -133,12 +133,14 @@ def load_texts(source: Source = "rt_sentences", text: Column = None) -> list[str
     """
     try:  # a .txt file or a folder may be a labelled corpus, whose labels are not part of the text
         name, table = _open(source, (text, None), [], labelled=True)
-        place = find_column(table, "label", None, [find_column(table, "text", text)])
-        labels = cleaning.clean_labels(list(map(cell_text, table.iloc[:, place])), None, [])
+        place = find_column(table, "text", text)
+        raw = table.iloc[:, find_column(table, "label", None, [place])]
+        labels = cleaning.clean_labels(list(map(cell_text, raw)), None, [])
         cleaning.check_classes(pd.Series(filter(None, labels)))
     except GrandmaError:
         name, table = _open(source, (text, None), [], labelled=False)
-    cells = table.iloc[:, find_column(table, "text", text)].tolist()
+        place = find_column(table, "text", text)
+    cells = table.iloc[:, place].tolist()
     texts = [text for text in cleaning.clean_texts(list(map(cell_text, cells)), []) if text]
     if not texts:
         raise GrandmaError(f"{name!r} holds no text. Give a file with a text on each line.")

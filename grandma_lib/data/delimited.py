@@ -15,6 +15,7 @@ from grandma_lib.core.files import MAX_BYTES
 
 Grid = list[list[str]]
 _SEPARATORS = "\t;|,"  # a tie goes to the one that is rarest in prose
+_FORMULA = r"\s*[=+\-@]"
 
 
 def read_grid(text: str, name: str, notes: list[str]) -> Grid:
@@ -40,6 +41,17 @@ def read_grid(text: str, name: str, notes: list[str]) -> Grid:
         return plain
     # A quote that opens one review and a quote that closes a later one would swallow rows.
     return plain if plain and len(plain) > sum(map(any, grid)) else grid
+
+
+def quote_formula(cell: object) -> object:
+    """A spreadsheet would run a text such as =1+1. A leading apostrophe keeps it text."""
+    risky = isinstance(cell, str) and re.match(_FORMULA, cell)
+    return f"'{cell}" if risky and not re.fullmatch(r"[-+]?[\d.]+", str(cell)) else cell
+
+
+def unquote_formula(cell: str) -> str:
+    """A text as it was before `quote_formula`."""
+    return re.sub(f"^'(?={_FORMULA})", "", cell)
 
 
 def _evenness(text: str, separator: str) -> tuple[float, int]:

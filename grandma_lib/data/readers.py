@@ -21,7 +21,6 @@ _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx", ".
 _PROSE = re.compile(r"|\.txt|\.md|\.\d+")
 _ABOUT = re.compile(r"readme|licen[cs]e|thumbs|desktop", re.IGNORECASE)
 _PARTS = {"train", "test", "dev", "val", "valid", "validation"}
-_POLAR = re.compile(r"(?<![a-z])(pos|neg|positives?|negatives?)(?![a-z])", re.IGNORECASE)
 _TREES = re.compile(r"\s*\(\s*[A-Z\d-]*\s*\([A-Z\d\W]")
 _FASTTEXT = re.compile(r"(?<!\S)__label__(\S+)")
 
@@ -64,20 +63,28 @@ def read_table(
             "columns, or a folder with a folder of texts for each of two or more classes."
         )
     listed = ", ".join(inner.name for inner in tables)
-    by_class = [inner for inner in tables if inner in prose and _POLAR.search(inner.name)]
-    if labelled and len(by_class) > 1 and not tabular:
+    maybe_classes = labelled and len(tables) > 1 and tables == prose and not tabular
+    try:
+        parts = [
+            _one_file(p.name, gunzip(p.name, files[p]), named, notes, labelled) for p in tables
+        ]
+        if len({tuple(part.columns) for part in parts}) > 1:
+            raise GrandmaError(
+                f"The files in {path.name!r} differ in their columns: {listed}. Give one."
+            )
+        table = pd.concat(parts, ignore_index=True)
+        if maybe_classes:
+            find_column(table, "label", named[1], [find_column(table, "text", named[0])])
+    except GrandmaError as error:
+        if not maybe_classes:
+            raise
         raise GrandmaError(
-            f"{path.name!r} seems to hold a file for each class ({listed}), but a file's name is "
-            "never read as a label. Put the texts into one table, with a label column."
-        )
-    parts = [_one_file(p.name, gunzip(p.name, files[p]), named, notes, labelled) for p in tables]
-    if len({tuple(part.columns) for part in parts}) > 1:
-        raise GrandmaError(
-            f"The files in {path.name!r} differ in their columns: {listed}. Give one."
-        )
+            f"{error} If {path.name!r} holds a file for each class ({listed}), put the texts "
+            "into one table with a label column: a file's name is never read as a label."
+        ) from None
     unread = ", ".join([inner.name for inner in files if inner not in tables][:5])
     notes.append(f"Read as one corpus: {listed}." + f" Left out: {unread}." * bool(unread))
-    return pd.concat(parts, ignore_index=True)
+    return table
 
 
 def _classes_of(documents: list[PurePosixPath], name: str) -> dict[PurePosixPath, str]:

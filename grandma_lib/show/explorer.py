@@ -76,7 +76,11 @@ class Explorer(w.VBox):
         return self._parser.trees([sentences(tokens)])[0]
 
     def _edited(self) -> None:
-        """Refill the controls of the view at hand, then draw it."""
+        self._controls.children = self._views[self.view.value][1]
+        self._draw(refill=True)
+
+    def _refill(self) -> None:
+        """Fit the controls of the view at hand to the edited text."""
         self._busy, tokens = True, self.switches.edited
         try:
             if self.view.value == "Force a bracket":
@@ -85,16 +89,19 @@ class Explorer(w.VBox):
                 if options:
                     self.first.value, self.last.value = 0, min(1, len(options) - 1)
             elif self.view.value == "Brackets":
-                fits = len(tokens) <= MAX_TOKENS
-                self.brackets.value = str(self._tree(tuple(tokens))) if fits else ""
+                self.brackets.value = ""  # stays so if the text is refused
+                self.brackets.value = str(self._show_edited())
         finally:
             self._busy = False
-        self._controls.children = self._views[self.view.value][1]
-        self._draw()
 
-    def _draw(self) -> None:
+    def _draw(self, refill: bool = False) -> None:
+        def view() -> str:
+            if refill:
+                self._refill()
+            return self._views[self.view.value][0]()
+
         if not self._busy:
-            self.picture.value, self.links.value = guarded(self._views[self.view.value][0]), ""
+            self.picture.value, self.links.value = guarded(view), ""
 
     def _show_edited(self) -> Tree:
         self.shown = self._tree(tuple(self.switches.edited))
@@ -117,7 +124,6 @@ class Explorer(w.VBox):
         return views.arcs(sentences(self.switches.edited), themed=True).html
 
     def _by_hand(self) -> str:
-        self._show_edited()  # refuses a text that is too long
         self.shown = read_tree(self.brackets.value)
         return views.scrolling(picture(self.shown, themed=True))
 

@@ -21,9 +21,9 @@ def verdict(contrasts: pd.DataFrame) -> Shown:
         return say("These runs allow no comparison. Run `kept` and `stripped` on the same splits.")
     counts = ", ".join(f"{n} {name}" for name, n in contrasts["verdict"].value_counts().items())
     found = contrasts["verdict"].isin(["helps", "hurts"])
-    spelt = contrasts if len(contrasts) <= _SPELT_OUT else contrasts[found]
+    spelt = found | (len(contrasts) <= _SPELT_OUT)
     lines = []
-    for row in spelt.itertuples():
+    for row in contrasts[spelt].itertuples():
         where = f"{row.corpus}, " * (contrasts["corpus"].nunique() > 1)
         line = f"{where}{row.model}, adding {row.adding}: {100 * row.difference:+.1f} points"
         if row.splits < 2:
@@ -31,7 +31,7 @@ def verdict(contrasts: pd.DataFrame) -> Shown:
         else:
             line += f" ({100 * row.low:+.1f} to {100 * row.high:+.1f}); {_MEANING[row.verdict]}."
             lines.append(f"{line} Detectable: {100 * row.detectable:.1f} points.")
-    rest = contrasts.drop(spelt.index).dropna(subset="detectable")
+    rest = contrasts[~spelt].dropna(subset="detectable")
     for corpus, rows in rest.groupby("corpus", sort=False):
         gain, reach = 100 * rows["difference"], 100 * rows["detectable"]
         lines.append(

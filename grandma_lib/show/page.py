@@ -1,6 +1,5 @@
 """Sentences and tables for a notebook's page, and tables for files. Text always stays text."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
@@ -10,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from grandma_lib.core.cache import replacing
+from grandma_lib.data.delimited import quote_formula
 from grandma_lib.trees.export import latex_text
 
 
@@ -79,13 +79,7 @@ def write_table(frame: pd.DataFrame, path: str | Path) -> None:
         head = [rf"\begin{{tabular}}{{{'l' * frame.shape[1]}}}", r"\hline", lines[0], r"\hline"]
         text = "\n".join([*head, *lines[1:], r"\hline", "\\end{tabular}\n"])
     else:
-        safe = frame.map(_no_formula).rename(columns=_no_formula)
+        safe = frame.map(quote_formula).rename(columns=quote_formula)
         text = safe.to_csv(index=False, lineterminator="\n")
     with replacing(Path(path)) as scratch:
         scratch.write_bytes(text.encode())
-
-
-def _no_formula(cell: object) -> object:
-    """A spreadsheet would run a text such as =1+1. A leading apostrophe keeps it text."""
-    risky = isinstance(cell, str) and re.match(r"\s*[=+\-@]", cell)
-    return f"'{cell}" if risky and not re.fullmatch(r"[-+]?[\d.]+", str(cell)) else cell

@@ -9,8 +9,7 @@ import pandas as pd
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import decode, existing, read_bytes
 from grandma_lib.core.marks import is_mark
-from grandma_lib.data.columns import named_column, plain_name, table_from
-from grandma_lib.data.delimited import read_grid
+from grandma_lib.data.columns import fixed_table, named_column
 from grandma_lib.data.tokens import Token, join, tokenize
 from grandma_lib.parsing.parser import parse_all
 from grandma_lib.trees.diff import phrases, words_of
@@ -30,14 +29,10 @@ def load_pairs(path: str | Path | None = None) -> pd.DataFrame:
     """The package's model-labelled pairs, or a file like it. Adds `shorter`: `a` less one word."""
     found = PAIRS if path is None else existing(path, "file of pairs")
     text = re.sub(r"(?m)^# .*", "", decode(read_bytes(found), found.name, []))
-    table = table_from(read_grid(text, found.name, []), found.name, _REQUIRED, [])
-    names = {plain_name(name): name for name in _REQUIRED + _OPTIONAL}
-    table.columns = [names.get(plain_name(name), name) for name in table.columns]
+    table = fixed_table(text, found.name, _REQUIRED + _OPTIONAL, "pairs")
     for column in _REQUIRED:
         named_column(table, "A needed column", column)
-    pairs = table.reindex(columns=_REQUIRED + _OPTIONAL, fill_value="").map(str.strip)
-    if pairs.empty:
-        raise GrandmaError(f"{found.name} holds no pairs. Add a row for each.")
+    pairs = table.reindex(columns=_REQUIRED + _OPTIONAL, fill_value="")
     for row in pairs.itertuples():
         words = words_in(row.a)
         if not words or any(words_in(x) != words or x == row.a for x in (row.b, row.same)):

@@ -2,8 +2,8 @@
 
 import json
 import math
-import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,8 @@ import pandas as pd
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import bundled, decode, existing, read_bytes
 from grandma_lib.core.profiles import as_flag
-from grandma_lib.data.columns import plain_name, table_from
-from grandma_lib.data.delimited import read_grid
+from grandma_lib.data.columns import fixed_table
+from grandma_lib.data.delimited import unquote_formula
 from grandma_lib.study.runs import RESULT_FORMAT
 
 RUN = ["corpus", "model", "condition", "split"]
@@ -41,18 +41,12 @@ def load_runs(source: str | Path | None = None) -> pd.DataFrame:
 
 def _read(file: Path) -> pd.DataFrame:
     """One table of runs, even after a trip through a spreadsheet."""
-    grid = read_grid(decode(read_bytes(file), file.name, []), file.name, [])
-    table = table_from(grid, file.name, COLUMNS, []).map(str.strip)
-    names = {plain_name(column): column for column in COLUMNS}
-    table.columns = [names.get(plain_name(name), name) for name in table.columns]
-    table = table.loc[:, ~table.columns.duplicated()]
+    table = fixed_table(decode(read_bytes(file), file.name, []), file.name, COLUMNS, "runs")
     for version in table.get("format", []):
         if version.isdecimal() and int(version) > RESULT_FORMAT:
             raise GrandmaError(f"{file.name} has a row of format {version}. Upgrade grandma.")
     if lacking := [column for column in COLUMNS if column not in table]:
         raise GrandmaError(f"{file.name} is not a table from `sweep`: it lacks {lacking[0]!r}.")
-    if table.empty:
-        raise GrandmaError(f"{file.name} holds no runs. Give a table from `sweep`.")
 
     def value(cell: str, column: str, row: int) -> Any:
         needed = column in _NEEDED or (column in _SCORED and not table["error"][row])
@@ -64,13 +58,17 @@ def _read(file: Path) -> pd.DataFrame:
                 "or write the table again from `sweep`."
             ) from None
 
-    return pd.DataFrame({c: [value(cell, c, i) for i, cell in table[c].items()] for c in table})
+    runs = pd.DataFrame({c: [value(cell, c, i) for i, cell in table[c].items()] for c in table})
+    for added in runs.columns.difference(COLUMNS):
+        with suppress(ValueError):  # a column of the user's own stays text unless it is all numbers
+            runs[added] = pd.to_numeric(runs[added])
+    return runs
 
 
 def _text(cell: str) -> str:
     if not cell:
         raise ValueError
-    return re.sub(r"^'(?=\s*[=+\-@])", "", cell)  # what kept a spreadsheet from running it
+    return unquote_formula(cell)
 
 
 def _number(cell: str, most: float = math.inf) -> float:
