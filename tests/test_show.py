@@ -104,3 +104,22 @@ def test_browsing_a_corpus(tmp_path):
     assert "not a tgrep pattern" in press("Search (tgrep)", "(")
     assert "NP-VOC" in press("Concordance", ",")
     assert "vocative -&gt; object of eat" in press("Most changed")
+
+
+def test_a_forest_plot_cuts_only_an_outlying_interval_and_says_so():
+    rows = [("a", 10, 0.01, -0.02, 0.04)] * 3 + [
+        ("b", 3, 0.0, -0.6, 0.6),
+        ("c", 1, 0.3, None, None),
+    ]
+    table = pd.DataFrame(rows, columns=["model", "splits", "difference", "low", "high"])
+    table = table.assign(corpus="mine", adding="marks", verdict="inconclusive")
+
+    def drawn(contrasts):
+        figure = figures.forest(contrasts, 0.01, "Title")
+        return figure.axes[0], [text.get_text() for text in figure.legends[0].get_texts()]
+
+    axes, legend = drawn(table)
+    assert 30 < axes.get_xlim()[1] < 60 and "high end is off the plot" in legend
+    verdicts = [label.get_text() for label in axes.child_axes[0].get_yticklabels()]
+    assert verdicts[2:] == ["inconclusive", "inconclusive (3 splits)", "inconclusive"]
+    assert drawn(table[:3])[1] == ["too small to matter: ±1"]

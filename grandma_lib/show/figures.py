@@ -108,7 +108,13 @@ def forest(contrasts: pd.DataFrame, margin: float, title: str) -> Figure:
     band = f"too small to matter: ±{100 * margin:g}"
     axes.axvspan(-100 * margin, 100 * margin, color="0.9", label=band, zorder=0)
     axes.axvline(0, color="0.4", linewidth=0.9)
-    axes.hlines(y, points["low"], points["high"], INK, linewidth=1.6)
+    # A few very wide intervals would squash the rest, so they end in arrows. No estimate is cut.
+    limit = 1.2 * max(2 * points.abs().max(axis=1).median(), points["difference"].abs().max())
+    ends = points[["low", "high"]].clip(-limit, limit)
+    axes.hlines(y, ends["low"], ends["high"], INK, linewidth=1.6)
+    for end, arrow in (("low", "<"), ("high", ">")):
+        if (cut := (points[end].abs() > limit).to_numpy()).any():
+            axes.plot(ends[end][cut], y[cut], arrow, color=INK, label=f"{end} end is off the plot")
     axes.plot(points["difference"], y, "o", color=INK)
     axes.set_yticks(y, contrasts["model"] + " · " + contrasts["adding"])
     axes.set_yticks(
@@ -118,10 +124,12 @@ def forest(contrasts: pd.DataFrame, margin: float, title: str) -> Figure:
     axes.set_ylim(y[-1] + 0.5, -0.5)
     axes.set_xlabel("Gain in accuracy, in points, with its corrected 95% interval")
     verdicts = axes.secondary_yaxis("right")
-    verdicts.set_yticks(y, contrasts["verdict"])
+    fewer = contrasts["splits"].between(2, contrasts["splits"].max() - 1)
+    splits = (" (" + contrasts["splits"].astype(str) + " splits)").where(fewer, "")
+    verdicts.set_yticks(y, contrasts["verdict"] + splits)
     verdicts.tick_params(length=0)
     verdicts.spines["right"].set_visible(False)
-    figure.legend(loc="outside lower right")
+    figure.legend(loc="outside lower right", ncols=3)
     figure.suptitle(title)
     return figure
 
