@@ -264,13 +264,30 @@ def test_nested_folders_are_ambiguous(tmp_path):
         gl.load_corpus(tmp_path)
 
 
-@pytest.mark.parametrize("ends", [(", funny", ", loud"), ("", "")])
-def test_a_file_for_each_class_is_refused_with_that_cause(tmp_path, ends):
-    (tmp_path / "good.txt").write_text(f"It is warm{ends[0]}.\nIt is wise.\n")
-    (tmp_path / "bad.txt").write_text(f"It is long{ends[1]}.\nIt is dull.\n")
-    with pytest.raises(gl.GrandmaError, match=r"a file for each class \(bad.txt, good.txt\)"):
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"bad": "It is long, loud.\nIt is dull.\n", "good": "It is warm, funny.\nIt is wise.\n"},
+        {"bad": "It is long.\nIt is dull.\n", "good": "It is warm.\nIt is wise.\n"},
+        {"neg": "Long, loud.\nDull.\n", "pos": "Warm, funny.\nWise.\n"},
+        {"neg": "It is long, loud\nIt is dull, 1\n", "pos": "It is warm, fun\nIt is wise, 2\n"},
+    ],
+)
+def test_a_file_for_each_class_is_refused_with_that_cause(tmp_path, files):
+    for name, text in files.items():
+        (tmp_path / f"{name}.txt").write_text(text)
+    with pytest.raises(gl.GrandmaError, match=r"for each class \({}.txt, {}.txt\)".format(*files)):
         gl.load_corpus(tmp_path)
     assert len(gl.load_texts(tmp_path)) == 2
+
+
+@pytest.mark.parametrize(("names", "warned"), [(["films", "books"], 1), (["train", "test"], 0)])
+def test_text_files_that_are_tables_are_pooled(tmp_path, names, warned):
+    for name in names:
+        (tmp_path / f"{name}.txt").write_text(f"Such dull {name}\t0\nSuch wise {name}\t1\n")
+    corpus = gl.load_corpus(tmp_path)
+    assert (len(corpus), corpus.classes) == (4, ["0", "1"])
+    assert sum("never read as a label" in note for note in corpus.notes) == warned
 
 
 def test_bombs_are_refused(load, monkeypatch):

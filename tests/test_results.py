@@ -53,8 +53,16 @@ def test_format_1_runs_still_open_and_a_later_format_is_refused(tmp_path):
         gl.load_runs(tmp_path / "runs.csv")
 
 
+def test_a_row_of_totals_is_not_taken_for_a_later_format(tmp_path):
+    runs = gl.load_runs(STORED)
+    totals = runs[["seconds", "format"]].sum().astype(int).to_frame().T.assign(corpus="Total")
+    write_table(pd.concat([runs, totals]), tmp_path / "runs.csv")
+    with pytest.raises(gl.GrandmaError, match=r"run 3: .* remove the row if it is no run"):
+        gl.load_runs(tmp_path)
+
+
 def test_a_users_own_columns_keep_their_kind(tmp_path):
-    runs = gl.load_runs(STORED).assign(cost=[1.5, None], remark=["first", "2"])
+    runs = gl.load_runs(STORED).assign(cost=[1.5, None], remark=["first", "2"], job=["007", "8"])
     write_table(runs, tmp_path / "runs.csv")
     pd.testing.assert_frame_equal(gl.load_runs(tmp_path), runs)
 
@@ -64,5 +72,5 @@ def test_a_column_given_twice_and_an_empty_file_are_refused(tmp_path):
     with pytest.raises(gl.GrandmaError, match="several columns named 'accuracy'"):
         gl.load_runs(tmp_path)
     (tmp_path / "runs.csv").write_text("\n")
-    with pytest.raises(gl.GrandmaError, match="holds no runs"):
+    with pytest.raises(gl.GrandmaError, match="is empty.* each of the runs"):
         gl.load_runs(tmp_path)

@@ -25,13 +25,17 @@ def plain_name(name: object) -> str:
 
 
 def table_from(
-    grid: Sequence[Sequence[str]], name: str, named: Sequence[Column], notes: list[str]
+    grid: Sequence[Sequence[str]],
+    name: str,
+    named: Sequence[Column],
+    notes: list[str],
+    remedy: str = "Give a file with a text and a label on each row.",
 ) -> pd.DataFrame:
     """A table without its title and empty rows. With no header, columns are "0", "1", ..."""
     numbers = [i for i, row in enumerate(grid) if any(cell.strip() for cell in row)]
     rows = [grid[i] for i in numbers]
     if not rows:
-        raise GrandmaError(f"{name!r} is empty. Give a file with a text and a label on each row.")
+        raise GrandmaError(f"{name!r} is empty. {remedy}")
     start, headed = _first_row(rows[:_SAMPLE], named)
     if start:
         notes.append(f"Left out {start} title row(s) above the table: {rows[0][0][:60]!r}.")
@@ -64,15 +68,21 @@ def table_from(
 
 def fixed_table(text: str, name: str, columns: Sequence[str], rows_are: str) -> pd.DataFrame:
     """A delimited text whose headings are known beforehand, however they are spelt."""
-    grid = read_grid(text, name, [])
-    filled = any(cell.strip() for row in grid for cell in row)
-    if not filled or (table := table_from(grid, name, columns, [])).empty:
-        raise GrandmaError(f"{name} holds no {rows_are}. Give a header, and a row for each.")
+    remedy = f"Give a header, and a row for each of the {rows_are}."
+    table = table_from(read_grid(text, name, []), name, columns, [], remedy)
+    if table.empty:
+        raise GrandmaError(f"{name} holds no {rows_are}. {remedy}")
     spelling = {plain_name(column): column for column in columns}
     table.columns = [spelling.get(plain_name(column), column) for column in table.columns]
     if twice := table.columns[table.columns.duplicated()].tolist():
         raise GrandmaError(f"{name} has several columns named {twice[0]!r}. Keep one of them.")
     return table.map(str.strip)
+
+
+def need_columns(table: pd.DataFrame, columns: Sequence[str], name: str, remedy: str) -> None:
+    """Refuse a table that lacks one of these columns."""
+    if lacking := [column for column in columns if column not in table]:
+        raise GrandmaError(f"{name} lacks the column {lacking[0]!r}. {remedy}")
 
 
 def _repeats(row: Sequence[str], header: Sequence[str]) -> bool:

@@ -16,7 +16,7 @@ from grandma_lib.core.errors import GrandmaError, whole_number
 from grandma_lib.core.files import existing
 from grandma_lib.data import cleaning
 from grandma_lib.data.columns import Column, find_column, named_column
-from grandma_lib.data.readers import cell_text, read_table
+from grandma_lib.data.readers import NAMES_ARE_NO_LABELS, cell_text, read_table
 
 Source: TypeAlias = str | Path | pd.DataFrame
 CREDITS = {
@@ -95,18 +95,29 @@ def load_corpus(
     renames, merges and drops labels: "polarity" turns five points into two classes.
     """
     notes: list[str] = []
-    name, table = _open(source, (text, label), notes, labelled=True)
     known = source if isinstance(source, str) and source in CREDITS else None
     if mapping is None and known in ("sst", "yelp"):
         mapping = "polarity" if known == "sst" else {1: "negative", 2: "positive"}
+    try:
+        corpus = _labelled(source, {"group": group, "label": label, "text": text}, mapping, notes)
+    except GrandmaError as error:
+        hints = [note for note in notes if note.startswith(NAMES_ARE_NO_LABELS)]
+        raise GrandmaError(" ".join([str(error), *hints])) from None
+    if known == "yelp":
+        corpus = corpus.sample(YELP_ROWS)
+    return corpus if rows is None or rows == "all" else corpus.sample(rows, seed)
 
-    given = {"group": group, "label": label, "text": text}
+
+def _labelled(
+    source: Source, given: dict[str, Column], mapping: cleaning.LabelMap, notes: list[str]
+) -> Corpus:
+    name, table = _open(source, (given["text"], given["label"]), notes, labelled=True)
     places = {r: named_column(table, r, c) for r, c in given.items() if c is not None}
     if len(set(places.values())) < len(places):
         raise GrandmaError(f"{' and '.join(places)} must be different columns; name another.")
     for role in ("text", "label"):
         places[role] = find_column(table, role, given[role], list(places.values()))
-    if table.shape[1] > 2 and not known:
+    if table.shape[1] > 2:
         chosen = (f"{role} from {str(table.columns[i])!r}" for role, i in places.items())
         notes.append(f"Took {', '.join(chosen)}.")
     cells = {role: list(map(cell_text, table.iloc[:, i].tolist())) for role, i in places.items()}
@@ -120,10 +131,7 @@ def load_corpus(
     frame = frame.loc[frame["label"] != "", ["text", "label", *["group"] * ("group" in cells)]]
     cleaning.check_classes(frame["label"])
     notes = [*dict.fromkeys(notes), *cleaning.cautions(frame)]
-    corpus = Corpus(name, frame.reset_index(drop=True), notes)
-    if known == "yelp":
-        corpus = corpus.sample(YELP_ROWS)
-    return corpus if rows is None or rows == "all" else corpus.sample(rows, seed)
+    return Corpus(name, frame.reset_index(drop=True), notes)
 
 
 def load_texts(source: Source = "rt_sentences", text: Column = None) -> list[str]:

@@ -17,6 +17,7 @@ from grandma_lib.data.columns import Column, find_column, is_text_heading, table
 from grandma_lib.data.delimited import read_grid
 from grandma_lib.trees.brackets import read_trees
 
+NAMES_ARE_NO_LABELS = "A file's name is never read as a label."
 _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx", ".gz")
 _PROSE = re.compile(r"|\.txt|\.md|\.\d+")
 _ABOUT = re.compile(r"readme|licen[cs]e|thumbs|desktop", re.IGNORECASE)
@@ -63,28 +64,20 @@ def read_table(
             "columns, or a folder with a folder of texts for each of two or more classes."
         )
     listed = ", ".join(inner.name for inner in tables)
-    maybe_classes = labelled and len(tables) > 1 and tables == prose and not tabular
-    try:
-        parts = [
-            _one_file(p.name, gunzip(p.name, files[p]), named, notes, labelled) for p in tables
-        ]
-        if len({tuple(part.columns) for part in parts}) > 1:
-            raise GrandmaError(
-                f"The files in {path.name!r} differ in their columns: {listed}. Give one."
-            )
-        table = pd.concat(parts, ignore_index=True)
-        if maybe_classes:
-            find_column(table, "label", named[1], [find_column(table, "text", named[0])])
-    except GrandmaError as error:
-        if not maybe_classes:
-            raise
+    in_parts = any(inner.stem.lower() in _PARTS for inner in tables)
+    if labelled and len(tables) > 1 and tables == prose and not (tabular or in_parts):
+        notes.append(
+            f"{NAMES_ARE_NO_LABELS} If {path.name!r} holds a file for each class ({listed}), put "
+            "the texts into one table with a label column."
+        )
+    parts = [_one_file(p.name, gunzip(p.name, files[p]), named, notes, labelled) for p in tables]
+    if len({tuple(part.columns) for part in parts}) > 1:
         raise GrandmaError(
-            f"{error} If {path.name!r} holds a file for each class ({listed}), put the texts "
-            "into one table with a label column: a file's name is never read as a label."
-        ) from None
+            f"The files in {path.name!r} differ in their columns: {listed}. Give one."
+        )
     unread = ", ".join([inner.name for inner in files if inner not in tables][:5])
     notes.append(f"Read as one corpus: {listed}." + f" Left out: {unread}." * bool(unread))
-    return table
+    return pd.concat(parts, ignore_index=True)
 
 
 def _classes_of(documents: list[PurePosixPath], name: str) -> dict[PurePosixPath, str]:

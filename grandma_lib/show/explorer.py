@@ -59,7 +59,7 @@ class Explorer(w.VBox):
         self.text.observe(lambda _: self.switches.show(self.text.value), "value")
         self.view.observe(lambda _: self._edited(), "value")
         for control in (self.first, self.last, self.label, self.brackets):
-            control.observe(lambda _: self._draw(), "value")
+            control.observe(lambda _: self._draw(self._view_at_hand), "value")
         self.export.on_click(lambda _: self._offer_files())
         super().__init__([
             self.browser.stepper, self.text, self.switches, self.view, self._controls,
@@ -77,10 +77,13 @@ class Explorer(w.VBox):
 
     def _edited(self) -> None:
         self._controls.children = self._views[self.view.value][1]
-        self._draw(refill=True)
+        self._draw(self._refilled)
 
-    def _refill(self) -> None:
-        """Fit the controls of the view at hand to the edited text."""
+    def _view_at_hand(self) -> str:
+        return self._views[self.view.value][0]()
+
+    def _refilled(self) -> str:
+        """The view at hand, with its controls fitted to the edited text."""
         self._busy, tokens = True, self.switches.edited
         try:
             if self.view.value == "Force a bracket":
@@ -93,13 +96,9 @@ class Explorer(w.VBox):
                 self.brackets.value = str(self._show_edited())
         finally:
             self._busy = False
+        return self._view_at_hand()
 
-    def _draw(self, refill: bool = False) -> None:
-        def view() -> str:
-            if refill:
-                self._refill()
-            return self._views[self.view.value][0]()
-
+    def _draw(self, view: Callable[[], str]) -> None:
         if not self._busy:
             self.picture.value, self.links.value = guarded(view), ""
 

@@ -31,14 +31,18 @@ def verdict(contrasts: pd.DataFrame) -> Shown:
         else:
             line += f" ({100 * row.low:+.1f} to {100 * row.high:+.1f}); {_MEANING[row.verdict]}."
             lines.append(f"{line} Detectable: {100 * row.detectable:.1f} points.")
-    rest = contrasts[~spelt].dropna(subset="detectable")
-    for corpus, rows in rest.groupby("corpus", sort=False):
+    rest = contrasts[~spelt]
+    for (corpus, once), rows in rest.groupby(["corpus", rest["splits"] < 2], sort=False):
         gain, reach = 100 * rows["difference"], 100 * rows["detectable"]
-        lines.append(
-            f"{corpus}: in the {len(rows)} comparisons with no detected effect, gains run from "
-            f"{gain.min():+.1f} to {gain.max():+.1f} points. Detectable: {reach.min():.1f} to "
-            f"{reach.max():.1f} points."
-        )
+        if once:
+            gains = ", ".join(f"{one:+.1f}" for one in gain)
+            lines.append(f"{corpus}: one split gives {gains} points, and no verdict.")
+        else:
+            lines.append(
+                f"{corpus}: in the {len(rows)} comparisons with no detected effect, gains run from "
+                f"{gain.min():+.1f} to {gain.max():+.1f} points. Detectable: {reach.min():.1f} to "
+                f"{reach.max():.1f} points."
+            )
     return say(f"{'An' if found.any() else 'No'} effect was detected. Verdicts: {counts}.", *lines)
 
 

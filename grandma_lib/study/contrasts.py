@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError, choose
+from grandma_lib.data.columns import need_columns
 from grandma_lib.learn.inputs import BASELINES
 from grandma_lib.study.results import COLUMNS, SCORES
 from grandma_lib.study.statistics import Comparison, compare, holm
@@ -21,8 +22,7 @@ _UNDECIDED = Comparison(np.nan, np.nan, np.nan, np.nan, np.nan, False)
 
 def studies(runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     """The finished runs, in groups that share data, splits and settings, each with a title."""
-    if lacking := [column for column in _NEEDED if column not in runs]:
-        raise GrandmaError(f"The runs lack the column {lacking[0]!r}. Give the table from `sweep`.")
+    need_columns(runs, _NEEDED, "The table of runs", "Give the table from `sweep`.")
     runs = runs.dropna(subset="accuracy")
     runs = runs.assign(
         model=runs["model"].where(~runs["finetune"].astype(bool), "fine-tuned " + runs["model"]),

@@ -9,7 +9,7 @@ import pandas as pd
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import decode, existing, read_bytes
 from grandma_lib.core.marks import is_mark
-from grandma_lib.data.columns import fixed_table, named_column
+from grandma_lib.data.columns import fixed_table, need_columns
 from grandma_lib.data.tokens import Token, join, tokenize
 from grandma_lib.parsing.parser import parse_all
 from grandma_lib.trees.diff import phrases, words_of
@@ -30,15 +30,14 @@ def load_pairs(path: str | Path | None = None) -> pd.DataFrame:
     found = PAIRS if path is None else existing(path, "file of pairs")
     text = re.sub(r"(?m)^# .*", "", decode(read_bytes(found), found.name, []))
     table = fixed_table(text, found.name, _REQUIRED + _OPTIONAL, "pairs")
-    for column in _REQUIRED:
-        named_column(table, "A needed column", column)
+    need_columns(table, _REQUIRED, found.name, f"Give it the columns {', '.join(_REQUIRED)}.")
     pairs = table.reindex(columns=_REQUIRED + _OPTIONAL, fill_value="")
     for row in pairs.itertuples():
         words = words_in(row.a)
         if not words or any(words_in(x) != words or x == row.a for x in (row.b, row.same)):
             raise GrandmaError(
                 f"{found.name}: {row.a!r}, {row.b!r} and {row.same!r} must have the same words, "
-                "letter case included, and other marks. Change only the marks."
+                "letter case and apostrophes included, and other marks. Change only the marks."
             )
         for expected in filter(None, (row.expect_a, row.expect_b)):
             inside = " ".join(words_in(expected.partition(": ")[2]))

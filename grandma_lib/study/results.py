@@ -13,7 +13,7 @@ import pandas as pd
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import bundled, decode, existing, read_bytes
 from grandma_lib.core.profiles import as_flag
-from grandma_lib.data.columns import fixed_table
+from grandma_lib.data.columns import fixed_table, need_columns
 from grandma_lib.data.delimited import unquote_formula
 from grandma_lib.study.runs import RESULT_FORMAT
 
@@ -42,11 +42,11 @@ def load_runs(source: str | Path | None = None) -> pd.DataFrame:
 def _read(file: Path) -> pd.DataFrame:
     """One table of runs, even after a trip through a spreadsheet."""
     table = fixed_table(decode(read_bytes(file), file.name, []), file.name, COLUMNS, "runs")
-    for version in table.get("format", []):
+    keyed = table[table["run"] != ""] if "run" in table else table  # totals have no format
+    for version in keyed.get("format", []):
         if version.isdecimal() and int(version) > RESULT_FORMAT:
             raise GrandmaError(f"{file.name} has a row of format {version}. Upgrade grandma.")
-    if lacking := [column for column in COLUMNS if column not in table]:
-        raise GrandmaError(f"{file.name} is not a table from `sweep`: it lacks {lacking[0]!r}.")
+    need_columns(table, COLUMNS, file.name, "Give a table from `sweep`.")
 
     def value(cell: str, column: str, row: int) -> Any:
         needed = column in _NEEDED or (column in _SCORED and not table["error"][row])
@@ -55,13 +55,14 @@ def _read(file: Path) -> pd.DataFrame:
         except ValueError:
             raise GrandmaError(
                 f"{file.name}, run {row + 1}: {cell[:40]!r} cannot be its {column}. Mend the cell, "
-                "or write the table again from `sweep`."
+                "remove the row if it is no run, or write the table again from `sweep`."
             ) from None
 
     runs = pd.DataFrame({c: [value(cell, c, i) for i, cell in table[c].items()] for c in table})
     for added in runs.columns.difference(COLUMNS):
-        with suppress(ValueError):  # a column of the user's own stays text unless it is all numbers
-            runs[added] = pd.to_numeric(runs[added])
+        if not table[added].str.match(r"0\d").any():  # 007 is a name
+            with suppress(ValueError):  # a user's own column stays text unless it is all numbers
+                runs[added] = pd.to_numeric(runs[added])
     return runs
 
 
