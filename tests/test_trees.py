@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import grandma_lib as gl
 from grandma_lib.trees.drawing import panels
-from grandma_lib.trees.export import as_bytes
+from grandma_lib.trees.export import as_bytes, latex_text
 from grandma_lib.trees.reshape import flatten, shuffle
 
 tokens = st.sampled_from(["dog", "(", ")", ":)", "f(x)", ",", "<b>", "&", "é", "8\xa01/2", "["])
@@ -97,6 +97,12 @@ def test_exports_keep_text_as_text(tmp_path):
     assert gl.read_mrg(tmp_path / "tree.mrg") == [RISKY]
     with pytest.raises(gl.GrandmaError, match="'.pdf'"):
         as_bytes(RISKY, ".pdf")
+
+
+def test_latex_turns_no_marks_into_others():
+    assert latex_text("well-made, no?") == "well-made, no?"
+    assert latex_text("a---b") == r"a-\kern0pt{}-\kern0pt{}-b"
+    assert latex_text('"Oh!`') == r"\texttt{\char34}Oh!\textasciigrave{}"
 
 
 def test_search_and_concordance():

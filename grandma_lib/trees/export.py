@@ -1,6 +1,7 @@
 """Trees as files: SVG, PNG, LaTeX `forest` and Penn brackets."""
 
 import io
+import re
 from pathlib import Path
 
 from grandma_lib.core.cache import replacing
@@ -14,12 +15,16 @@ FORMATS = (".svg", ".png", ".tex", ".mrg")
 _LATEX = {ord(c): f"\\{c}" for c in "&%$#_{}"} | str.maketrans({
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}",
+    "`": r"\textasciigrave{}", '"': r"\texttt{\char34}",
 })  # fmt: skip
+_LIGATURE = re.compile(r"(?<=([-,'<>]))(?=\1)")  # where TeX would join two marks into another
+# Without this, branches to a low mark cross its neighbours' labels.
+_BRANCHES = "for tree={parent anchor=south, child anchor=north, text height=1.6ex}"
 
 
 def latex_text(text: str) -> str:
     """Text that LaTeX will print as it is."""
-    return text.translate(_LATEX)
+    return r"\kern0pt{}".join(part.translate(_LATEX) for part in _LIGATURE.split(text)[::2])
 
 
 def export(item: Tree | Diff, path: str | Path) -> None:
@@ -41,8 +46,8 @@ def as_bytes(item: Tree | Diff, ending: str) -> bytes:
     if ending == ".svg":
         return render(drawing).encode()
     if ending == ".tex":
-        forests = (f"\\begin{{forest}}\n{_forest(tree)}\n\\end{{forest}}\n" for tree in trees)
-        return "".join(forests).encode()
+        bodies = (f"{_BRANCHES}\n{_forest(tree)}" for tree in trees)
+        return "".join(f"\\begin{{forest}}\n{body}\n\\end{{forest}}\n" for body in bodies).encode()
     return "".join(f"{tree}\n" for tree in trees).encode()
 
 
