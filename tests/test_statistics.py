@@ -132,8 +132,9 @@ def test_a_long_verdict_spells_out_its_effects_and_sums_up_the_rest():
 def test_a_long_verdict_keeps_single_splits_apart():
     few, once = gl.contrasts(runs_with(MEANS)), gl.contrasts(runs_with(MEANS, 1))
     many = pd.concat([few, few, once.assign(corpus="B", difference=0.01)], ignore_index=True)
-    said = verdict(many).plain.split("\n")[-1]
-    assert said == "B: one split gives +1.0, +1.0, +1.0, +1.0 points, and no verdict."
+    said = [line for line in verdict(many).plain.split("\n") if line.startswith("B")]
+    assert len(said) == len(once)
+    assert said[0] == "B, bigru, adding marks: +1.0 points. One split gives no verdict."
 
 
 def test_one_split_gives_no_verdict_and_other_data_is_never_paired():

@@ -115,7 +115,11 @@ def forest(contrasts: pd.DataFrame, margin: float, title: str) -> Figure:
     for end, arrow in (("low", "<"), ("high", ">")):
         if (cut := (points[end].abs() > limit).to_numpy()).any():
             axes.plot(ends[end][cut], y[cut], arrow, color=INK, label=f"{end} end is off the plot")
-    axes.plot(points["difference"], y, "o", color=INK)
+    once = (contrasts["splits"] < 2).to_numpy()  # a bare dot would look like an exact estimate
+    axes.plot(points["difference"][~once], y[~once], "o", color=INK)
+    if once.any():
+        label = "one split: no interval"
+        axes.plot(points["difference"][once], y[once], "o", color=INK, mfc="white", label=label)
     axes.set_yticks(y, contrasts["model"] + " · " + contrasts["adding"])
     axes.set_yticks(
         y[opens] - 1, map(_short, contrasts["corpus"][opens]), minor=True, weight="bold"
@@ -129,7 +133,7 @@ def forest(contrasts: pd.DataFrame, margin: float, title: str) -> Figure:
     verdicts.set_yticks(y, contrasts["verdict"] + splits)
     verdicts.tick_params(length=0)
     verdicts.spines["right"].set_visible(False)
-    figure.legend(loc="outside lower right", ncols=3)
+    figure.legend(loc="outside lower right", ncols=4)
     figure.suptitle(title)
     return figure
 

@@ -6,7 +6,7 @@ from grandma_lib.data.corpus import Corpus
 from grandma_lib.show.page import Shown, say
 from grandma_lib.study.records import predictions
 
-_SPELT_OUT = 8  # of more comparisons than this, only detected effects get a sentence each
+_SPELT_OUT = 8  # of more comparisons than this, the inconclusive and equivalent are summed up
 _MEANING = {
     "helps": "it helps",
     "hurts": "it hurts",
@@ -21,7 +21,7 @@ def verdict(contrasts: pd.DataFrame) -> Shown:
         return say("These runs allow no comparison. Run `kept` and `stripped` on the same splits.")
     counts = ", ".join(f"{n} {name}" for name, n in contrasts["verdict"].value_counts().items())
     found = contrasts["verdict"].isin(["helps", "hurts"])
-    spelt = found | (len(contrasts) <= _SPELT_OUT)
+    spelt = found | (contrasts["splits"] < 2) | (len(contrasts) <= _SPELT_OUT)
     lines = []
     for row in contrasts[spelt].itertuples():
         where = f"{row.corpus}, " * (contrasts["corpus"].nunique() > 1)
@@ -31,18 +31,13 @@ def verdict(contrasts: pd.DataFrame) -> Shown:
         else:
             line += f" ({100 * row.low:+.1f} to {100 * row.high:+.1f}); {_MEANING[row.verdict]}."
             lines.append(f"{line} Detectable: {100 * row.detectable:.1f} points.")
-    rest = contrasts[~spelt]
-    for (corpus, once), rows in rest.groupby(["corpus", rest["splits"] < 2], sort=False):
+    for corpus, rows in contrasts[~spelt].groupby("corpus", sort=False):
         gain, reach = 100 * rows["difference"], 100 * rows["detectable"]
-        if once:
-            gains = ", ".join(f"{one:+.1f}" for one in gain)
-            lines.append(f"{corpus}: one split gives {gains} points, and no verdict.")
-        else:
-            lines.append(
-                f"{corpus}: in the {len(rows)} comparisons with no detected effect, gains run from "
-                f"{gain.min():+.1f} to {gain.max():+.1f} points. Detectable: {reach.min():.1f} to "
-                f"{reach.max():.1f} points."
-            )
+        lines.append(
+            f"{corpus}: in the {len(rows)} comparisons with no detected effect, gains run from "
+            f"{gain.min():+.1f} to {gain.max():+.1f} points. Detectable: {reach.min():.1f} to "
+            f"{reach.max():.1f} points."
+        )
     return say(f"{'An' if found.any() else 'No'} effect was detected. Verdicts: {counts}.", *lines)
 
 
