@@ -74,3 +74,6 @@ def test_a_column_given_twice_and_an_empty_file_are_refused(tmp_path):
     (tmp_path / "runs.csv").write_text("\n")
     with pytest.raises(gl.GrandmaError, match="is empty.* each of the runs"):
         gl.load_runs(tmp_path)
+    write_table(gl.load_runs(STORED).head(0), tmp_path / "runs.csv")
+    with pytest.raises(gl.GrandmaError, match="holds no runs"):
+        gl.load_runs(tmp_path)
