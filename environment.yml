@@ -6,13 +6,16 @@ channels:
 dependencies:
   - python=3.12
   - spacy-model-en_core_web_sm
+  - cloudpickle
   - distributed
   - filelock
+  - ftfy
   - huggingface_hub
   - hypothesis
   - ipykernel
   - ipywidgets>=8
   - jupyterlab>=4
+  - lazy-loader
   - loky
   - matplotlib-base>=3.8
   - mypy

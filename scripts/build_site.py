@@ -9,8 +9,10 @@ from grandma_lib.cli.pages import write_page
 from grandma_lib.core.files import bundled
 
 if __name__ == "__main__":
-    folder, paths = Path(sys.argv[1]), sorted(bundled("notebooks").glob("*.ipynb"))
-    names, contents = [path.stem for path in paths], ["# Does punctuation matter?\n"]
+    folder = Path(sys.argv[1])
+    paths = sorted(bundled("notebooks").glob("*.ipynb"))
+    names = [path.stem for path in paths]
+    contents = ["# Does punctuation matter?\n"]
     for path in paths:
         notebook = nbformat.read(path, as_version=4)
         write_page(notebook, folder / f"{path.stem}.html", names)

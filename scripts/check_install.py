@@ -20,9 +20,11 @@ OPINIONS = {"Good": "I loved", "Mixed": "I half liked", "Bad": "Ugh! I hated"}
 
 def excel_export(path: Path) -> None:
     """Three classes, semicolons, a title row, CRLF and Windows-1252."""
-    generator, lines = random.Random(0), ["Café reviews, spring;", ";", "Review;Verdict"]
+    generator = random.Random(0)
+    lines = ["Café reviews, spring;", ";", "Review;Verdict"]
     for number in range(150):
-        label, thing = list(OPINIONS)[number % 3], generator.choice(["soup", "crème", "<b>tea</b>"])
+        label = list(OPINIONS)[number % 3]
+        thing = generator.choice(["soup", "crème", "<b>tea</b>"])
         lines.append(f'"{OPINIONS[label]} the {thing}; table {number} paid $5 or $6.";{label}')
     path.write_bytes("\r\n".join(lines).encode("cp1252"))
 
@@ -39,7 +41,8 @@ def check(route: str, home: Path) -> None:
 
     venv.create(home / "venv", with_pip=True)
     scripts = home / "venv" / ("Scripts" if os.name == "nt" else "bin")
-    pip, target = [scripts / "python", "-m", "pip", "--quiet"], f"git+{ROOT.as_uri()}"
+    pip = [scripts / "python", "-m", "pip", "--quiet"]
+    target = f"git+{ROOT.as_uri()}"
     if route == "wheel":
         run("git", "clone", "--quiet", ROOT, home / "source")
         run(*pip, "wheel", "--no-deps", "--wheel-dir", home / "dist", home / "source")

@@ -15,14 +15,16 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 import grandma_lib as gl
+from grandma_lib.core.devices import best_device
 from grandma_lib.data.conditions import CONTROLS
 from grandma_lib.data.corpus import Corpus
 from grandma_lib.show.page import write_table
-from grandma_lib.study.sweep import Study
+from grandma_lib.study.planning import Study
 
 RESULTS = Path(__file__).resolve().parents[1] / "figures" / "study"
 VECTORS = "glove/glove.6B.100d.top100k.txt.gz"
-PAIR, ROWS = ["bigru_attn", "bigru_attn+tree"], 2000
+PAIR = ["bigru_attn", "bigru_attn+tree"]
+ROWS = 2000
 OTHERS = [model for model in gl.MODELS if model not in PAIR]
 
 
@@ -64,7 +66,8 @@ def corpus_of(block: str, data: Path) -> Corpus:
         rows, name = (ROWS, "IMDB sample") if block == "imdb" else (None, "IMDB")
         return replace(gl.load_corpus(data / "imdb/aclImdb.tar.gz", rows=rows), name=name)
     if block == "critics":
-        path, mapping = data / "rotten_tomatoes/critics.csv.gz", "fresh=fresh,rotten=rotten"
+        path = data / "rotten_tomatoes/critics.csv.gz"
+        mapping = "fresh=fresh,rotten=rotten"
         return replace(gl.load_corpus(path, rows=ROWS, mapping=mapping), name="RT critics")
     both = pd.concat(pd.read_csv(data / f"yelp/stars_{part}.csv.gz") for part in ("dev", "test"))
     stars = gl.load_corpus(both, label="label2", rows=ROWS, mapping="polarity")
@@ -73,12 +76,13 @@ def corpus_of(block: str, data: Path) -> Corpus:
 
 def run_block(block: str, data: Path, workers: int | None) -> None:
     """Run the arms that the block's file lacks."""
-    corpus, path = corpus_of(block, data), RESULTS / f"{block}_runs.csv"
+    corpus = corpus_of(block, data)
+    path = RESULTS / f"{block}_runs.csv"
     done = gl.load_runs(path) if path.exists() else None
     for model, condition, splits, settings in BLOCKS[block]:
         settings = settings | {"vectors": data / VECTORS}
         study = Study(corpus, "paper", settings)
-        keys = {study.describe(model, condition, split)["run"] for split in range(splits)}
+        keys = {plan.run for plan in study.plans(model, condition, range(splits), best_device())}
         if done is not None:
             same = (done["model"] == model) & (done["condition"] == condition)
             if keys == set(done.loc[same & done["error"].isna(), "run"]):

@@ -1,9 +1,11 @@
+import contextlib
 import functools
 import http.server
 import os
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -54,6 +56,46 @@ def python(*arguments, **options):
 
 def grandma(*arguments, **options):
     return python("-m", "grandma_lib.cli.main", *arguments, **options)
+
+
+def until(condition):
+    deadline = time.monotonic() + 180
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@contextlib.contextmanager
+def dask_cluster(*caches):
+    """A local cluster with a worker for each cache folder. They start in an empty folder."""
+    from distributed import LocalCluster
+
+    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster:
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
+        command += ["--no-nanny", "--nthreads", "1", "--host", "127.0.0.1", "--no-dashboard"]
+        cluster.processes = []
+        try:
+            for cache in caches:
+                cache.mkdir()
+                environment = os.environ | {"GRANDMA_CACHE": str(cache)}
+                cluster.processes.append(subprocess.Popen(command, env=environment, cwd=cache))
+            until(lambda: len(cluster.scheduler.workers) == len(caches))
+            yield cluster
+        finally:
+            for process in cluster.processes:
+                process.kill()
+
+
+def meld_like():
+    """Three files with MELD's columns and habits, in which ! gives joy away. The lines are ours."""
+    files = {}
+    for part, dialogues in {"train": 30, "dev": 6, "test": 15}.items():
+        rows = ["Sr No.,Utterance,Speaker,Emotion,Sentiment,Dialogue_ID"]
+        for i in range(4 * dialogues):
+            mark, labels = ("!", "joy,positive") if i % 2 else (".", "neutral,neutral")
+            rows.append(f'{i + 1},"Well, the {part} line is {i // 2}{mark}",P{i},{labels},{i // 4}')
+        files[f"{part}_sent_emo.csv"] = "\n".join(rows)
+    return files
 
 
 def needs_spacy_model(model):

@@ -140,10 +140,79 @@ def test_numbers_as_spreadsheets_spell_them():
     assert list(corpus.frame["label"]) == ["5", "5", "5", "1.5", "1.5"]
 
 
-def test_minus_one():
-    assert gl.load_corpus(labelled(*[-1, 0, 1] * 2)).classes == ["0", "1"]
+def test_minus_one_is_a_class_unless_it_is_rare_or_fills_a_test_file(tmp_path):
+    common = gl.load_corpus(labelled(*[-1, 0, 1] * 20))
+    assert common.classes == ["-1", "0", "1"] and "read as a class" in common.notes[0]
+    rare = gl.load_corpus(labelled(-1, *[0, 1] * 20))
+    assert rare.classes == ["0", "1"] and "-1 is rare" in rare.notes[0]
     assert gl.load_corpus(labelled(*[-1, 1] * 2)).classes == ["-1", "1"]
-    assert len(gl.load_corpus(labelled(*[-1, 0, 1] * 2), mapping="-1=a,0=b,1=c").classes) == 3
+    assert len(gl.load_corpus(labelled(-1, *[0, 1] * 20), mapping="-1=a,0=b,1=c").classes) == 3
+    labelled(*[0, 1] * 5).to_csv(tmp_path / "train.csv", index=False)
+    labelled(*[-1] * 10).to_csv(tmp_path / "test.csv", index=False)
+    hidden = gl.load_corpus(tmp_path)
+    assert hidden.classes == ["0", "1"] and "-1 fills a test file" in " ".join(hidden.notes)
+
+
+@pytest.mark.parametrize("null", [r"\N", "NULL", "#N/A", "<NA>"])
+def test_a_null_is_no_class(null):
+    assert gl.load_corpus(labelled("a", "b", "a", "b", null, null)).classes == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("single", "several"),
+    [
+        (["2", "3", "4"], ["2,3,4", "3,4"]),
+        (["joy", "fear"], ["joy|fear", "fear; joy"]),
+        ([[2], [3]], [[2, 3], [3, 2]]),
+    ],
+)
+def test_rows_with_several_labels_are_left_out_with_a_note(single, several):
+    corpus = gl.load_corpus(labelled(*single * 3, *several))
+    assert (len(corpus), len(corpus.classes)) == (3 * len(single), len(single))
+    assert "2 rows that have several labels" in corpus.notes[0]
+
+
+def test_decimal_commas_and_phrases_are_single_labels():
+    assert gl.load_corpus(labelled(*["1", "1,5", "5"] * 2)).classes == ["1", "1.5", "5"]
+    assert len(gl.load_corpus(labelled(*["Yes, very", "No, sorry"] * 2)).classes) == 2
+    assert len(gl.load_corpus(labelled(*["a", "b", "a,b"] * 2), mapping={"a": 0, "a,b": 1})) == 4
+
+
+def test_a_second_likely_label_column_is_named():
+    frame = labelled(*"abab" * 3).rename(columns={"label": "Sentiment"})
+    corpus = gl.load_corpus(frame.assign(Emotion=["joy", "fear", "anger"] * 4, Season=[1, 2] * 6))
+    assert "The label could also be 'Emotion'." in corpus.notes[1]
+
+
+def test_a_class_of_one_row_loads_and_a_sweep_gives_the_number_needed():
+    corpus = gl.load_corpus(labelled(*"ab" * 10, "c"))
+    assert any("'c' is tiny (1 row)" in note for note in corpus.notes)
+    with pytest.raises(gl.GrandmaError, match="'c' is too small.*needs at least 2"):
+        gl.sweep(corpus, "majority")
+
+
+def test_the_encoding_is_named_and_can_be_given(load):
+    rows = [("I don’t like “café” – no", "bad"), ("Plain and good", "good")] * 2
+    assert load(delimited(rows)).notes[0] == "Read as utf-8."
+    assert load(delimited(rows).encode("cp1252")).notes[0].startswith("Read as windows-1252.")
+    for encoding in ("mac-roman", "utf-16-le"):
+        corpus = load(delimited(rows).encode(encoding), encoding=encoding)
+        assert (corpus.frame["text"][0], corpus.notes[0]) == (rows[0][0], f"Read as {encoding}.")
+    assert "Signs of wrong decoding" in " ".join(load(delimited(rows).encode("mac-roman")).notes)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late_or_across_a_block(load, monkeypatch, encoding):
+    content = delimited([("plain", "a"), ("plain", "b")] * 20 + [("café’s", "a")]).encode(encoding)
+    for block in (content.index(b"caf") + 4, 64):
+        monkeypatch.setattr("grandma_lib.core.text._BLOCK", block)
+        assert load(content).frame["text"].iloc[-1] == "café’s"
+
+
+def test_two_exports_in_two_encodings_keep_their_marks(load):
+    rows = [("It’s “good” — yes", "good"), ("café … no", "bad")]
+    content = delimited(rows).encode() + delimited(rows, header=()).encode("cp1252")
+    assert list(load(content).frame["text"]) == [text for text, _ in rows * 2]
 
 
 @pytest.mark.parametrize("points", [range(5), range(1, 6), [f"{n}.0 stars" for n in range(1, 6)]])
@@ -160,20 +229,26 @@ def test_rows_is_a_stratified_seeded_sample():
     assert abs((first.frame["label"] == "b").sum() - 25) <= 2
     assert first.data_hash == again.data_hash != other.data_hash
     assert "100 of the 1,200" in first.notes[-1]
+    assert first.data_hash == gl.load_corpus(frame).sample(100).data_hash
 
 
 def test_notes_warn():
     texts = ["das ist wirklich kein guter Film gewesen", "cafÃ© olé", "cafÃ© olé", "sehr gut"]
     notes = " ".join(gl.load_corpus(pd.DataFrame({"text": texts, "label": [0, 0, 1, 1]})).notes)
     assert all(word in notes for word in ("repeat", "tiny", "wrongly decoded", "not to be English"))
-    assert gl.load_corpus().notes == []
+    [note] = gl.load_corpus().notes
+    assert note.startswith("Repaired 54 texts")
 
 
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
         (delimited([(a, "good") for a in TEXTS]), {}, r"'good' \(6 rows\)"),
-        (delimited([*ROWS, ("so so", "mixed")]), {}, r"'mixed' \(1 row\) is too small"),
+        (delimited(zip(TEXTS, "abcdef", strict=True)), {}, "a label of their own"),
+        (delimited(), {"encoding": "klingon"}, "encoding is 'klingon'"),
+        (delimited().encode("cp1252"), {"encoding": "utf-8"}, "not valid utf-8"),
+        (delimited().encode("utf-16-le"), {}, "name its `encoding`"),
+        (delimited(), {"split": "given"}, "not named train, dev or test"),
         (
             delimited([(a, b, b) for a, b in ROWS], ("text", "x", "y")),
             {},
@@ -254,6 +329,23 @@ def test_a_folder_of_classes_and_its_archives(tmp_path):
     assert set(tmp_path.parent.rglob("*")) == before
     assert set(TEXTS) <= set(gl.load_texts(tmp_path / "set"))
     assert len(gl.load_corpus(tmp_path / "set", rows="all")) == len(ROWS)
+
+
+def test_a_list_of_files_and_a_pattern_are_read_as_their_folder_is(tmp_path):
+    paths = [tmp_path / "spring [1].csv", tmp_path / "summer.csv"]
+    for path, rows in zip(paths, (ROWS[:3], ROWS[3:]), strict=True):
+        path.write_text(delimited(rows), "utf-8")
+    for source in (tmp_path, paths, tuple(map(str, paths)), f"{tmp_path}/*.csv"):
+        assert gl.load_corpus(source).frame.to_dict("list") == CLEAN.to_dict("list")
+        assert gl.load_texts(source) == TEXTS
+    assert len(gl.load_corpus(paths[0])) == 3
+    with pytest.raises(gl.GrandmaError, match="No corpus at"):
+        gl.load_corpus(f"{tmp_path}/*.tsv")
+
+
+def test_only_a_name_brings_its_credit(load):
+    assert "Pang and Lee" in gl.load_corpus(rows=50)._repr_html_()
+    assert "Zhang" not in load(delimited(), "yelp.csv")._repr_html_()
 
 
 def test_nested_folders_are_ambiguous(tmp_path):

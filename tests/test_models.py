@@ -14,17 +14,20 @@ from grandma_lib.learn.batches import Batcher
 from grandma_lib.learn.encoders import Bidirectional, DependencyPaths
 from grandma_lib.learn.gru import run_together
 from grandma_lib.learn.inputs import prepare
+from grandma_lib.learn.models import model_named
 from grandma_lib.parsing import dependencies
 from grandma_lib.study.splits import make_splits
 
 TEXTS = ["Good.", "Let's eat, grandma!", "", "...", "It was long, slow and dull; I left. Why not?"]
 ROWS = np.arange(len(TEXTS))
 EVERY = [*((model, False) for model in gl.MODELS), ("bert+tree", True)]
+FORMAT_1_SAID = {"bigru_attn+tree": 0.42908, "bert": 0.54166, "sedt_lstm": 0.57866}
 
 
 def built(model, finetune=False, condition="kept", **changes):
     needs_spacy_model(model)
     settings = settings_for("smoke", finetune=finetune, dropout=0, **changes)
+    model = model_named(model)
     inputs = prepare(list(map(tokenize, TEXTS)), model, [gl.CONDITIONS[condition]], settings)
     with trainer.repeatable(0):
         network, _, vocabulary, _ = trainer.untrained(model, inputs, ROWS, 3, settings)
@@ -114,6 +117,23 @@ def test_encoders_see_the_same_words_and_controls_have_as_many_weights():
     assert weights["kept"] == weights["flat"] == weights["shuffled"]
 
 
+def tree_read_under(condition):
+    _, batcher = built("bigru+tree", condition=condition, closing=True)
+    symbols = batcher.inputs.symbols
+    return [symbols[i] for i in batcher.inputs.sequences["tree"][1]]
+
+
+def test_the_tree_encoder_reads_each_reshaping_of_a_real_tree():
+    names = ("kept", "stripped", "pruned", "flat", "shuffled")
+    kept, stripped, pruned, flat, shuffled = map(tree_read_under, names)
+    assert {"<NP-VOC>", ",", "!"} <= set(kept)
+    assert "<NP-VOC>" not in stripped
+    assert pruned == [s for s in kept if s not in ("<,>", ",", "<.>", "!")]
+    assert flat == "<ROOT> <VB> let <PRP> 's <VB> eat <,> , <NNP> grandma <.> ! </>".split()
+    assert shuffled != kept and sorted(shuffled) == sorted(kept)
+    assert [s for s in shuffled if s[0] != "<"] == [s for s in kept if s[0] != "<"]
+
+
 def test_frozen_vectors_leave_only_labels_and_unknown_words_to_train():
     network, batcher = built("bigru+tree", freeze_vectors=True)
     assert len(network.embed.change.weight) == len(batcher.inputs.labels) + 1
@@ -121,7 +141,7 @@ def test_frozen_vectors_leave_only_labels_and_unknown_words_to_train():
 
 def test_no_test_row_reaches_training(reviews, empty_cache, monkeypatch):
     splits = make_splits(reviews, 1, 0)
-    monkeypatch.setattr("grandma_lib.study.sweep.make_splits", lambda *_: splits)
+    monkeypatch.setattr("grandma_lib.study.planning.make_splits", lambda *_: splits)
 
     def weights(rows):
         frame = reviews.frame.copy()
@@ -144,6 +164,30 @@ def test_a_model_learns_and_survives_saving(tmp_path):
     (tmp_path / "a model").write_bytes((tmp_path / "a model").read_bytes()[:-9])
     with pytest.raises(gl.GrandmaError, match="not a whole saved model"):
         gl.load_model(tmp_path / "a model")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: data[:-4096] + bytes(4096),
+        lambda data: data[:-2] + b"\xff\xff",
+        lambda data: data.replace(b"negative", b"negativo", 1),
+        lambda data: data.replace(b"sha256", b"sha255"),
+    ],
+)
+def test_a_damaged_saved_model_is_refused(reviews, tmp_path, damage):
+    (tmp_path / "model").write_bytes(damage(gl.train(reviews, "bigru", profile="smoke").to_bytes()))
+    with pytest.raises(gl.GrandmaError, match="checksum"):
+        gl.load_model(tmp_path / "model")
+
+
+@pytest.mark.parametrize("name", FORMAT_1_SAID)
+def test_a_format_1_model_of_each_kind_says_what_it_said(name, recwarn):
+    needs_spacy_model(name)
+    model = gl.load_model(ROOT / f"tests/stored/model_format_1_{name}.safetensors")
+    said = model.predict(["It isn't good, film 4!"])["p(good)"][0]
+    assert said == pytest.approx(FORMAT_1_SAID[name], abs=1e-4)
+    assert not [warning for warning in recwarn if "encoder" in str(warning.message)]
 
 
 def test_a_format_1_model_still_opens():

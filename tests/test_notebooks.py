@@ -3,12 +3,14 @@ import subprocess
 import sys
 
 import nbformat
+import papermill
 import pytest
 from conftest import ROOT, grandma, python
 from nbformat.v4 import new_code_cell, new_notebook
 
 import grandma_lib as gl
 from grandma_lib.cli.main import main
+from grandma_lib.core.profiles import assigned_names
 from grandma_lib.show.exercises import EXERCISES
 
 NOTEBOOKS = {path.stem: nbformat.read(path, 4) for path in sorted(ROOT.glob("notebooks/*.ipynb"))}
@@ -37,10 +39,10 @@ WRONG = {
 
 
 def test_every_notebook_runs_at_the_smoke_profile(tmp_path):
-    done = grandma("run", "--profile", "smoke", "--out", tmp_path / "résultats 1")
+    done = grandma("run", "--profile", "smoke", "--out", tmp_path / "résultats {v1}")
     assert done.returncode == 0, done.stderr
     assert len(done.stderr.splitlines()) < 30
-    out = tmp_path / "résultats 1"
+    out = tmp_path / "résultats {v1}"
     for name in NOTEBOOKS:
         html = (out / f"{name}.html").read_text("utf-8")
         assert "Settings: profile = smoke" in html and "<script" not in html.split("</head>")[0]
@@ -123,6 +125,13 @@ def test_plain_papermill_checks_and_converts_parameters(tmp_path):
     assert failed.returncode and "Did you mean 'margin'" in failed.stderr
     assert papermill("margin", "1e-4").returncode == 0
     assert "margin = 0.0001" in (tmp_path / "out.ipynb").read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_papermills_help_lists_every_parameter(name):
+    [cell] = [c for c in NOTEBOOKS[name].cells if "parameters" in c.metadata.get("tags", [])]
+    listed = papermill.inspect_notebook(str(ROOT / "notebooks" / f"{name}.ipynb"))
+    assert list(listed) == assigned_names(cell.source)
 
 
 def own_notebook(path, code):

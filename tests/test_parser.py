@@ -1,10 +1,12 @@
 import itertools
 import shutil
 import zipfile
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
+from benepar import ptb_unescape
 from t5_checkpoint import save_checkpoint
 
 import grandma_lib as gl
@@ -169,8 +171,25 @@ def test_a_benepar_folder_parses_as_benepar_does(t5_folder, tmp_path):
     assert len(gl.parse("a \ufffd 😀 (b)", parser=t5_folder).tokens()) == 6
 
 
+def test_a_benepar_model_gets_benepars_spelling_and_spacing(t5_folder):
+    model = get_parser(t5_folder).model
+    tokens = ["He", "—", "(", "a", "cook", ")", "said", '"', "go", '"', "."]
+    escaped = ["He", "—", "-LRB-", "a", "cook", "-RRB-", "said", "``", "go", "''", "."]
+    words, spaces = ptb_unescape.ptb_unescape(escaped), ptb_unescape.guess_space_after(escaped)
+    theirs = model.encode(SimpleNamespace(words=words, space_after=spaces, tree=None))
+    assert adapter.encode(model, [tokens])["input_ids"][0].tolist() == theirs["input_ids"]
+
+
+def test_benepar_en3_is_found_in_nltk_data(t5_folder, tmp_path, empty_cache, monkeypatch):
+    shutil.copytree(t5_folder, tmp_path / "nltk_data/models/benepar_en3")
+    monkeypatch.setattr("nltk.data.path", [str(tmp_path / "nltk_data")])
+    monkeypatch.delitem(DOWNLOADS, "benepar_en3")
+    assert gl.parse("Go home.", parser="benepar_en3") == gl.parse("Go home.", parser=t5_folder)
+
+
 def test_benepar_en3_by_name(t5_folder, server, empty_cache, monkeypatch):
     address, folder = server
+    monkeypatch.setattr("nltk.data.path", [])
     monkeypatch.setitem(DOWNLOADS, "benepar_en3", Download(f"{address}/benepar_en3.zip", None))
     (folder / "benepar_en3.zip").write_text("<html>Not found</html>")
     with pytest.raises(gl.GrandmaError, match="benepar_en3.zip"):

@@ -1,7 +1,12 @@
 import ast
+import inspect
+import os
 import re
 import tomllib
+from graphlib import CycleError, TopologicalSorter
+from importlib.util import resolve_name
 
+import pytest
 import yaml
 from conftest import ROOT, python
 
@@ -30,12 +35,65 @@ def test_every_dependency_has_a_tested_version():
     assert {name_of(line) for line in lines if "==" in line} >= set(map(name_of, REQUIRED))
 
 
-def test_each_subpackage_imports_only_those_above_it():
-    for place, layer in enumerate(LAYERS):
-        for path in (ROOT / "grandma_lib" / layer).glob("*.py"):
-            for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-                if isinstance(node, ast.ImportFrom) and node.module.startswith("grandma_lib."):
-                    assert node.module.split(".")[1] in LAYERS[: place + 1], path
+def imports_under(root):
+    """Each module, and those of the package that it imports, wherever and however it does so."""
+    paths = {
+        ".".join(p.relative_to(root.parent).with_suffix("").parts): p for p in root.rglob("*.py")
+    }
+    graph = {}
+    for module, path in paths.items():
+        named = set()
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                named |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                base = resolve_name(
+                    "." * node.level + (node.module or ""), module.rpartition(".")[0]
+                )
+                named |= {base, *(f"{base}.{alias.name}" for alias in node.names)}
+        graph[module] = named & paths.keys()
+    return graph
+
+
+def test_each_subpackage_imports_only_those_above_it_and_in_no_circle():
+    graph = imports_under(ROOT / "grandma_lib")
+    assert len(list(TopologicalSorter(graph).static_order())) > 50
+    for module, imported in graph.items():
+        for other in imported:
+            assert LAYERS.index(other.split(".")[1]) <= LAYERS.index(module.split(".")[1]), module
+
+
+@pytest.mark.parametrize("back", ["import p.a", "from p import a", "def f():\n from .a import x"])
+def test_a_circle_would_be_caught(tmp_path, back):
+    (tmp_path / "p").mkdir()
+    (tmp_path / "p/a.py").write_text("from p.b import y")
+    (tmp_path / "p/b.py").write_text(back)
+    with pytest.raises(CycleError):
+        TopologicalSorter(imports_under(tmp_path / "p")).prepare()
+
+
+def test_a_type_checker_sees_the_signatures():
+    code = "import grandma_lib as gl\nreveal_type(gl.strip)\ngl.parse(3)"
+    said = python(
+        "-m",
+        "mypy",
+        "-c",
+        code,
+        "--config-file=",
+        "--follow-imports=silent",
+        "--ignore-missing-imports",
+        "--no-site-packages",
+        f"--cache-dir={os.devnull}",
+        cwd=ROOT,
+    ).stdout
+    assert "def (text: " in said and 'Argument 1 to "parse" has incompatible type' in said
+
+
+@pytest.mark.parametrize("name", gl.__all__)
+def test_a_public_function_documents_each_argument(name):
+    public = getattr(gl, name)
+    arguments = inspect.signature(public).parameters if inspect.isfunction(public) else []
+    assert [argument for argument in arguments if f"{argument}: " not in public.__doc__] == []
 
 
 def loaded_by(code):

@@ -34,9 +34,16 @@ def test_a_failed_run_and_a_name_like_a_formula_come_back(tmp_path):
 
 @pytest.mark.parametrize(
     ("column", "cell"),
-    [("accuracy", "#DIV/0!"), ("accuracy", "82"), ("accuracy", ""), ("settings", "[]"),
-     ("split", "one"), ("finetune", "perhaps"), ("model", "")],
-)  # fmt: skip
+    [
+        ("accuracy", "#DIV/0!"),
+        ("accuracy", "82"),
+        ("accuracy", ""),
+        ("settings", "[]"),
+        ("split", "one"),
+        ("finetune", "perhaps"),
+        ("model", ""),
+    ],
+)
 def test_a_spoilt_cell_is_named(tmp_path, column, cell):
     runs = gl.load_runs(STORED).astype(object)
     runs.loc[1, column] = cell

@@ -1,16 +1,20 @@
+import errno
 import os
-import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 import pytest
+from conftest import dask_cluster, until
 
 import grandma_lib as gl
 from grandma_lib.core import cache
+from grandma_lib.core.devices import best_device
 from grandma_lib.learn import trainer
 from grandma_lib.show.page import write_table
+from grandma_lib.study import workers
+from grandma_lib.study.planning import Study
 
 SMALL = {"models": ["bigru_attn"], "splits": 4, "profile": "smoke"}
 SCRIPT = f"""
@@ -25,13 +29,6 @@ def outcome(runs):
 
 def entries(folder):
     return {path: path.stat().st_mtime_ns for path in folder.glob("runs/*/[!.]*")}
-
-
-def until(condition):
-    deadline = time.monotonic() + 180
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 @pytest.fixture(scope="module")
@@ -97,7 +94,7 @@ def test_two_sweeps_share_a_cache_and_repeat_nothing(empty_cache):
 def test_a_failed_run_is_reported_and_the_rest_go_on(reviews, empty_cache, monkeypatch):
     fit = trainer.fit
     monkeypatch.setattr(
-        trainer, "fit", lambda name, *rest: 1 / 0 if name == "bigru" else fit(name, *rest)
+        trainer, "fit", lambda model, *rest: 1 / 0 if model.name == "bigru" else fit(model, *rest)
     )
     with pytest.warns(gl.GrandmaWarning, match=r"bigru \(kept, split 0\) failed. ZeroDivision"):
         runs = gl.sweep(reviews, ["bigru", "bigru_attn"], "kept", 1, "smoke", workers=1)
@@ -105,34 +102,91 @@ def test_a_failed_run_is_reported_and_the_rest_go_on(reviews, empty_cache, monke
     assert len(entries(empty_cache)) == 1
 
 
+def test_a_cache_that_cannot_be_written_gives_one_error_before_training(reviews, empty_cache):
+    empty_cache.write_text("a file")
+    with pytest.raises(gl.GrandmaError, match="cannot be written.*GRANDMA_CACHE"):
+        gl.sweep(reviews, workers=1, **SMALL)
+
+
+def test_scores_are_returned_when_the_cache_fills_up(reviews, expected, empty_cache, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(cache, "require_writable", lambda: None)
+    monkeypatch.setattr(os, "replace", full)
+    with pytest.warns(gl.GrandmaWarning, match="8 runs are returned.*No space") as caught:
+        runs = gl.sweep(reviews, workers=1, **SMALL)
+    assert (runs["accuracy"].tolist(), len(caught)) == (expected[0], 1)
+
+
+def test_the_device_is_in_the_row_and_the_key(reviews):
+    study = Study(reviews, "smoke", {})
+    [cpu], [cuda] = (study.plans("bigru", "kept", [0], device) for device in ("cpu", "cuda"))
+    assert cpu.run != cuda.run
+    assert set(gl.sweep(reviews, "bigru", "kept", 1, "smoke")["device"]) == {best_device()}
+
+
+def test_each_gpu_gets_one_run_at_a_time(reviews, monkeypatch):
+    study = Study(reviews, "smoke", {})
+    jobs = study.jobs(study.plans("bigru", "kept", range(9), "cuda"), False)
+    busy, used = set(), set()
+
+    def on_gpu(parcel, slot):
+        assert slot not in busy
+        busy.add(slot)
+        used.add(slot)
+        time.sleep(0.05)
+        busy.remove(slot)
+
+    monkeypatch.setattr(workers, "gpu_count", lambda: 3)
+    monkeypatch.setattr(workers, "_execute_parcel", on_gpu)
+    with ThreadPoolExecutor(9) as pool:
+        done = list(workers._pooled(jobs, lambda: pool, lambda: workers.default_workers(jobs)))
+    assert [outcome for _, outcome in done] == [None] * 9 and used == {0, 1, 2}
+
+
+def test_an_empty_cluster_is_announced_and_a_closed_one_is_explained(reviews, empty_cache, capfd):
+    def announced():
+        return "has no workers" in capfd.readouterr().err
+
+    with ThreadPoolExecutor() as pool:
+        with dask_cluster() as cluster:
+            sweeping = pool.submit(gl.sweep, reviews, scheduler=cluster.scheduler_address, **SMALL)
+            until(announced)
+        with pytest.raises(gl.GrandmaError, match="has closed. Finished runs are kept"):
+            sweeping.result(120)
+
+
+def test_a_scheduler_that_closes_part_way_keeps_the_finished_runs(reviews, empty_cache, tmp_path):
+    with ThreadPoolExecutor() as pool:
+        with dask_cluster(tmp_path / "worker") as cluster:
+            options = SMALL | {"splits": 200, "scheduler": cluster.scheduler_address}
+            sweeping = pool.submit(gl.sweep, reviews, **options)
+            until(lambda: entries(empty_cache) or sweeping.done())
+            cluster.close()
+            with pytest.raises(gl.GrandmaError, match="has closed. Finished runs are kept"):
+                sweeping.result(120)
+    assert 0 < len(entries(empty_cache)) < 400
+
+
 def test_a_dask_cluster_with_its_own_caches_survives_a_death(
     reviews, expected, empty_cache, tmp_path
 ):
-    from concurrent.futures import ThreadPoolExecutor
-
-    from distributed import LocalCluster
-
-    options = {"n_workers": 0, "host": "127.0.0.1", "dashboard_address": None}
-    with LocalCluster(**options) as cluster, ThreadPoolExecutor() as pool:
-        address = cluster.scheduler_address
-        command = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--no-nanny"]
-        command += ["--nthreads", "1", "--host", "127.0.0.1", "--no-dashboard"]
-        workers = [
-            psutil.Popen(command, env=os.environ | {"GRANDMA_CACHE": str(tmp_path / name)})
-            for name in "ab"
-        ]
-        try:
-            until(lambda: len(cluster.scheduler.workers) == 2)
-            sweeping = pool.submit(gl.sweep, reviews, scheduler=address, **SMALL)
-            until(lambda: list(tmp_path.glob("a/locks/*/*")) or sweeping.done())
-            workers[0].send_signal(signal.SIGTERM if os.name == "nt" else signal.SIGKILL)
-            assert not sweeping.done()
-            assert outcome(sweeping.result(180)) == expected
-        finally:
-            for worker in workers:
-                worker.kill()
+    with dask_cluster(tmp_path / "a", tmp_path / "b") as cluster, ThreadPoolExecutor() as pool:
+        sweeping = pool.submit(gl.sweep, reviews, scheduler=cluster.scheduler_address, **SMALL)
+        until(lambda: list(tmp_path.glob("a/locks/*/*")) or sweeping.done())
+        cluster.processes[0].kill()
+        assert not sweeping.done()
+        assert outcome(sweeping.result(180)) == expected
     assert len(entries(tmp_path / "a")) < len(entries(empty_cache)) == 8
     assert entries(tmp_path / "b")
+
+
+def test_a_planted_mark_is_found_by_a_neural_model():
+    planted = gl.plant(gl.load_corpus(rows=400), 0.4, 0.55)
+    runs = gl.sweep(planted, "bigru_attn", splits=6, profile="smoke", epochs=6, lr=0.02, workers=1)
+    [found] = gl.contrasts(runs).itertuples()
+    assert found.verdict == "helps" and found.difference > 0.15
 
 
 def test_a_planted_mark_is_found():

@@ -1,5 +1,6 @@
 from xml.etree import ElementTree
 
+import nltk
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,7 +10,9 @@ from grandma_lib.trees.drawing import panels
 from grandma_lib.trees.export import as_bytes, latex_text
 from grandma_lib.trees.reshape import flatten, shuffle
 
-tokens = st.sampled_from(["dog", "(", ")", ":)", "f(x)", ",", "<b>", "&", "é", "8\xa01/2", "["])
+tokens = st.sampled_from(
+    ["dog", "(", ")", ":)", "f(x)", ",", "<b>", "&", "é", ":\\", "8\xa01/2", "["]
+)
 leaves = st.builds(gl.Tree, st.sampled_from(["NN", ",", "-LRB-"]), word=tokens)
 
 
@@ -37,6 +40,19 @@ def test_reshaping_keeps_the_words(tree):
     assert flatten(tree).children == tuple(tree.leaves())
     assert shuffle(tree).leaves() == tree.leaves()
     assert sorted(shuffle(tree).traversal()) == sorted(tree.traversal())
+
+
+def test_a_backslash_as_a_leaf_goes_to_nltk_and_back():
+    ours = gl.read_tree("(S (UH Meh) (SYM :\\))")
+    assert nltk.Tree.fromstring(str(ours)).leaves() == ours.tokens() == ["Meh", ":\\"]
+    theirs = "(S (UH Meh) (SYM \\)))"
+    assert gl.read_tree(theirs).tokens() == nltk.Tree.fromstring(theirs).leaves()
+
+
+def test_a_long_bad_pattern_is_shortened():
+    with pytest.raises(gl.GrandmaError, match="not a tgrep pattern") as caught:
+        gl.search([CALLED], "NP < (" + "x" * 100_000)
+    assert len(str(caught.value)) < 400
 
 
 def test_traversal():

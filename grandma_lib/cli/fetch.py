@@ -3,6 +3,7 @@
 from grandma_lib.core import downloads
 from grandma_lib.core.errors import choose
 from grandma_lib.core.hub import BERT_BASE, MINILM, encoder_folder
+from grandma_lib.data.named import CORPORA
 
 _ENCODERS = {"minilm": MINILM, "bert": BERT_BASE}
 _PROFILES = {"smoke": ["minilm"], "class": ["minilm"], "paper": ["minilm", "bert", "glove"]}
@@ -10,11 +11,14 @@ _PROFILES = {"smoke": ["minilm"], "class": ["minilm"], "paper": ["minilm", "bert
 
 def fetch(names: list[str]) -> None:
     """Download these things, or all that a profile needs. The default corpus comes installed."""
-    known = [*_PROFILES, *_ENCODERS, *downloads.DOWNLOADS, "rt_sentences"]
+    known = [*_PROFILES, *_ENCODERS, *downloads.DOWNLOADS, *CORPORA]
     asked = [choose("download", name, known) for name in names or ["class"]]
     for name in dict.fromkeys(part for one in asked for part in _PROFILES.get(one, [one])):
         if name in _ENCODERS:
             encoder_folder(_ENCODERS[name])
-        elif name in downloads.DOWNLOADS:
-            downloads.fetch(name)
+        elif name in CORPORA:
+            for download in CORPORA[name].downloads:
+                downloads.fetch(download)
+        else:
+            downloads.fetch(downloads.DOWNLOADS[name])
         print(f"{name} is ready.")

@@ -24,9 +24,14 @@ def arguments() -> argparse.ArgumentParser:
     )
     run.add_argument("--profile", metavar="NAME", help="smoke, class (the default) or paper")
     run.add_argument(
-        "-p", nargs=2, action="append", default=[], dest="parameters", metavar=("NAME", "VALUE"),
+        "-p",
+        nargs=2,
+        action="append",
+        default=[],
+        dest="parameters",
+        metavar=("NAME", "VALUE"),
         help="a notebook parameter, such as -p corpus reviews.csv",
-    )  # fmt: skip
+    )
     run.add_argument("--out", type=Path, default=Path("out"), metavar="DIR", help="default: out")
 
     parse = commands.add_parser("parse", help="a text a line in, a bracketed tree a line out")
@@ -34,12 +39,15 @@ def arguments() -> argparse.ArgumentParser:
     parse.add_argument("--strip", action="store_true", help="remove the marks first")
     parse.add_argument("--tokens", action="store_true", help="a line is one tokenised sentence")
     parse.add_argument("--parser", default="masc", metavar="NAME_OR_DIR", help="default: masc")
+    parse.add_argument("--encoding", metavar="NAME", help="such as mac-roman; default: detected")
 
     fetch = commands.add_parser("fetch", help="download ahead of time")
     fetch.add_argument(
-        "names", nargs="*", metavar="NAME",
-        help="class (the default), paper, minilm, bert, glove, sst, imdb, yelp or benepar_en3",
-    )  # fmt: skip
+        "names",
+        nargs="*",
+        metavar="NAME",
+        help="class (the default), paper, minilm, bert, glove, benepar_en3 or a named corpus",
+    )
 
     init = commands.add_parser("init", help="copy the notebooks into a folder")
     init.add_argument("folder", type=Path, metavar="DIR")

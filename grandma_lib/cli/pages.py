@@ -60,7 +60,8 @@ def _formula(found: re.Match[str]) -> str:
     from matplotlib import mathtext
     from matplotlib.font_manager import FontProperties
 
-    formula, picture = " ".join(found[1].split()), io.BytesIO()
+    formula = " ".join(found[1].split())
+    picture = io.BytesIO()
     font = FontProperties(size=14, math_fontfamily="cm")
     try:
         mathtext.math_to_image(f"${formula}$", picture, font, format="svg")

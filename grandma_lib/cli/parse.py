@@ -2,19 +2,22 @@
 
 import sys
 from collections.abc import Iterator
+from itertools import islice
 
-from grandma_lib.core.files import decode, existing, read_bytes
+from grandma_lib.core.files import File, existing
 from grandma_lib.core.marks import is_mark, unescape
 from grandma_lib.core.progress import progress, tell
+from grandma_lib.core.text import TextFile, text_file
 from grandma_lib.data.tokens import Sentences
 from grandma_lib.parsing.parser import get_parser, sentences_of
 
 _LINES_AT_ONCE = 1000
 
 
-def parse(file: str, strip: bool, tokens: bool, parser: str) -> None:
+def parse(file: str, strip: bool, tokens: bool, parser: str, encoding: str | None = None) -> None:
     """Print a tree for each line, blank lines included, so that line numbers agree."""
-    chosen, done = get_parser(parser), 0
+    chosen = get_parser(parser)
+    done = 0
 
     def split(line: str) -> Sentences:
         if not tokens:
@@ -22,7 +25,7 @@ def parse(file: str, strip: bool, tokens: bool, parser: str) -> None:
         return [[unescape(token) for token in line.split() if not (strip and is_mark(token))]]
 
     with progress(None, "lines") as bar:
-        for lines in _batches(file):
+        for lines in _batches(file, encoding):
             texts = list(map(split, lines))
             for text, tree in zip(texts, chosen.trees(texts, known=tokens), strict=True):
                 done += 1
@@ -32,14 +35,16 @@ def parse(file: str, strip: bool, tokens: bool, parser: str) -> None:
             bar.update(0 if sys.stdout.isatty() else len(lines))
 
 
-def _batches(file: str) -> Iterator[list[str]]:
+def _batches(file: str, encoding: str | None) -> Iterator[list[str]]:
     if file == "-" and sys.stdin.isatty():  # someone is typing: answer each line
         yield from ([line] for line in sys.stdin)
         return
-    notes: list[str] = []
-    data = sys.stdin.buffer.read() if file == "-" else read_bytes(existing(file, "file"))
-    text = decode(data, "the input" if file == "-" else file, notes)
-    for note in notes:
-        tell(note)
-    lines = text.removesuffix("\n").split("\n") if text else []
-    yield from (lines[i : i + _LINES_AT_ONCE] for i in range(0, len(lines), _LINES_AT_ONCE))
+    if file == "-":
+        text = TextFile(File.holding(sys.stdin.buffer.read(), "the input"), encoding)
+    else:
+        text = text_file(existing(file, "file"), encoding)
+    if not text.encoding.startswith("utf"):
+        tell(text.note)
+    lines = text.lines()
+    while batch := list(islice(lines, _LINES_AT_ONCE)):
+        yield batch

@@ -21,7 +21,7 @@ from grandma_lib.core.files import bundled, existing
 from grandma_lib.core.profiles import SETTING_NAMES, assigned_names, settings_for
 from grandma_lib.core.progress import tell, watched
 
-_VERBATIM = ("corpus", "text", "label", "group", "parser", "vectors", "encoder", "runs", "sentence")
+_VERBATIM = "corpus text label group split encoding parser vectors encoder runs sentence".split()
 
 
 class OwnKernel(AsyncKernelManager):
@@ -109,12 +109,19 @@ def _check_target(target: Path) -> None:
 
 def _execute(path: Path, parameters: dict[str, Any], target: Path, all_names: list[str]) -> None:
     with replacing(target) as scratch:
+        template = str(scratch).replace("{", "{{").replace("}", "}}")  # papermill formats paths
         try:
             papermill.execute_notebook(
-                _read(path), scratch, parameters, kernel_name="python3", language="python",
-                kernel_manager_class=OwnKernel, progress_bar=watched(),
-                request_save_on_cell_execute=False, stderr_file=sys.stderr,
-            )  # fmt: skip
+                _read(path),
+                template,
+                parameters,
+                kernel_name="python3",
+                language="python",
+                kernel_manager_class=OwnKernel,
+                progress_bar=watched(),
+                request_save_on_cell_execute=False,
+                stderr_file=sys.stderr,
+            )
         except papermill.PapermillExecutionError:
             pass  # found below, together with the errors that papermill misses
         except RuntimeError as error:

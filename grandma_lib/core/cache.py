@@ -17,6 +17,7 @@ from grandma_lib.core.progress import progress
 
 T = TypeVar("T")
 _CHUNK = 1000  # entries computed between writes, so that an interruption loses little
+_PROBE_BYTES = 1 << 18  # about the record of one run
 
 
 def cache_folder() -> Path:
@@ -59,6 +60,20 @@ def replacing(path: Path) -> Iterator[Path]:
             f"Cannot write {str(path)!r}: {error.strerror}. Choose a writable folder "
             "(GRANDMA_CACHE moves the cache)."
         ) from None
+
+
+def require_writable() -> None:
+    """Refuse a cache that could keep nothing, before any work is done for it."""
+    probe = cache_folder() / "runs" / f".{uuid.uuid4().hex}"
+    try:
+        with replacing(probe) as scratch:
+            scratch.write_bytes(bytes(_PROBE_BYTES))
+    except GrandmaError as error:
+        raise GrandmaError(
+            f"The cache at {str(cache_folder())!r} cannot be written ({error.__context__}). "
+            "Free some space there, or set GRANDMA_CACHE to a folder that you may write to."
+        ) from None
+    probe.unlink()
 
 
 def entry_path(kind: str, key: str) -> Path:

@@ -2,16 +2,26 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from grandma_lib.core.errors import GrandmaError
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 BERT_BASE = "google-bert/bert-base-uncased"
-_FILES = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]
+# The parser's weights are differences from this very MiniLM, and fit no other.
+REVISIONS = {
+    MINILM: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    BERT_BASE: "86b5e0934494bd15c9632b12f734a8a67f723594",
+}
+WEIGHT_FILES = ("*.safetensors", "pytorch_model*.bin")
+VOCABULARY_FILES = ("tokenizer.json", "vocab.*", "*.model")
 
 
 def encoder_folder(name: str) -> Path:
-    """The folder that holds an encoder, downloaded on first use and never checked again."""
+    """The folder that holds an encoder, downloaded on first use and never checked again.
+
+    `name` is a folder, a name on the hub, or `name@revision`.
+    """
     folder = Path(name).expanduser()
     if not folder.is_dir():
         return _from_hub(name)
@@ -20,18 +30,54 @@ def encoder_folder(name: str) -> Path:
     return folder
 
 
+def pinned(name: str) -> str:
+    """A hub name as `name@commit`, which never changes its meaning. A folder stays as it is."""
+    if Path(name).expanduser().is_dir():
+        return name
+    return f"{name.partition('@')[0]}@{_from_hub(name).name}"
+
+
+def holds(folder: Path, patterns: tuple[str, ...]) -> bool:
+    """Whether a folder has a file of one of these names."""
+    return any(any(folder.glob(pattern)) for pattern in patterns)
+
+
+def from_pretrained(loader: str, source: str | Path, **options: Any) -> Any:
+    """What one of transformers' `Auto` classes loads, without its chatter. No hub code is run."""
+    import transformers
+
+    transformers.logging.disable_progress_bar()
+    transformers.logging.set_verbosity_error()  # BERT's unused pretraining heads are no news
+    try:
+        return getattr(transformers, loader).from_pretrained(
+            source, trust_remote_code=False, **options
+        )
+    except Exception as error:  # transformers, safetensors and json each have their own
+        cause = " ".join(str(error).split())[:300]
+        raise GrandmaError(
+            f"transformers cannot load {str(source)!r} ({type(error).__name__}: {cause}). Give a "
+            "text model from the hub, or a whole folder from save_pretrained()."
+        ) from None
+
+
 @cache
 def _from_hub(name: str) -> Path:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
+    repository, _, revision = name.partition("@")
+    revision = revision or REVISIONS.get(repository, "main")
     try:
-        paths = [try_to_load_from_cache(name, file) for file in _FILES]
-        if not all(isinstance(path, str) for path in paths):
-            paths = [hf_hub_download(name, file) for file in _FILES]
+        config = try_to_load_from_cache(repository, "config.json", revision=revision)
+        if not isinstance(config, str):
+            config = hf_hub_download(repository, "config.json", revision=revision)
     except Exception as error:  # the hub's client raises its own, httpx's and the OS's errors
         raise GrandmaError(
             f"Could not get the encoder {name!r} from the Hugging Face hub "
             f"({type(error).__name__}). Check the name and the network, run `grandma fetch` "
-            f"while online, or give a folder that holds {', '.join(_FILES)}."
+            "while online, or give a folder from save_pretrained()."
         ) from None
-    return Path(str(paths[0])).parent
+    folder = Path(config).parent  # the hub's cache names it after the commit
+    if not (holds(folder, WEIGHT_FILES) and holds(folder, VOCABULARY_FILES)):
+        for loader in ("AutoTokenizer", "AutoModel"):  # each knows which files it needs
+            from_pretrained(loader, repository, revision=folder.name)
+    return folder

@@ -5,13 +5,29 @@ import unicodedata
 from functools import lru_cache
 
 BRACKET_SPELLINGS = {
-    "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}",
-}  # fmt: skip
+    "-LRB-": "(",
+    "-RRB-": ")",
+    "-LSB-": "[",
+    "-RSB-": "]",
+    "-LCB-": "{",
+    "-RCB-": "}",
+}
 _SPELLING = re.compile("|".join(BRACKET_SPELLINGS), re.IGNORECASE | re.ASCII)
 
-EMOTICON = re.compile(r"[:;=]['\-]?(?:\)+|\(+|[\]\[/\\*DPp])|[\-^*]_+[\-^*]|</?3+")
+EMOTICON = re.compile(
+    r"""(?x:
+    (?:>(?=:))? [:;=] ['’\-^]? (?:\)+|\(+|[\]\[/\\*|]|[DPpOo]+)     # :) ;-( :o >:(
+  | (?<![\w)]) [:;] ['’\-]? (?:[SsXxCcbdvVL3$@](?![.,]\d)|[{}])     # not as in Rating:3
+  | (?<!\S) [()] ['’\-]? [:;] (?!\S)                                # (:
+  | (?<!\S) [Xx8B] - [()DP]                                         # 8-)
+  | [\-^*;>] _+ [\-^*;<] | [\-^>] \. [\-^<]                         # -_- >.<
+  | </?3+
+)"""
+)
 # Unicode files these under punctuation, but each is read aloud as a word.
 READ_AS_WORDS = "%&#@‰§％＆＃＠"
+# All that people type for an apostrophe.
+APOSTROPHES = "'’‘`´ʼ′＇"
 
 KINDS = {
     "comma": ",，、",
@@ -22,15 +38,36 @@ KINDS = {
     "semicolon": ";；",
     "dash": "-‐‑‒–—―",
     "ellipsis": "…",
-    "quote": "\"'`‘’‚“”„«»‹›",
+    "quote": "\"'`‘’‚“”„«»‹›「」『』",
     "bracket": "()[]{}（）",
     "other": "",
 }
-_PLAIN = str.maketrans(dict.fromkeys("“”„«»", '"') | dict.fromkeys("‘’`", "'") | {"…": "..."})
+ENDINGS = ("stop", "exclamation", "question")  # the kinds that can end a sentence
+# Any other mark, of whatever script, goes by its Unicode name or else by its category.
+_KIND_BY_NAME = {
+    "QUOTATION": "quote",
+    "APOSTROPHE": "quote",
+    "SEMICOLON": "semicolon",
+    "QUESTION": "question",
+    "EXCLAMATION": "exclamation",
+    "FULL STOP": "stop",
+    "DANDA": "stop",
+    "COMMA": "comma",
+    "COLON": "colon",
+    "ELLIPSIS": "ellipsis",
+    "DOT LEADER": "ellipsis",
+}
+_KIND_BY_CATEGORY = {"Pd": "dash", "Ps": "bracket", "Pe": "bracket"}
+_PLAIN = str.maketrans(
+    dict.fromkeys("“”„«»", '"')
+    | dict.fromkeys(APOSTROPHES, "'")
+    | dict(zip("．，！？：；（）", ".,!?:;()", strict=True))
+    | {"…": "..."}
+)
 
 
 def plain(token: str) -> str:
-    """A token with curly and Treebank quotes made straight, as the models read it."""
+    """A token with curly, full-width and Treebank marks made plain, as the models read it."""
     return '"' if token in ("``", "''") else token.translate(_PLAIN)
 
 
@@ -47,16 +84,31 @@ def is_mark_character(character: str) -> bool:
 
 @lru_cache(maxsize=1 << 17)
 def is_mark(token: str) -> bool:
-    """Whether a token is made only of punctuation. Emoticons and % & # @ $ are not marks."""
+    """Whether a token is made only of punctuation.
+
+    Args:
+        token: One token, such as "," or "grandma".
+
+    Returns:
+        True for a mark. Emoticons and % & # @ $ are not marks.
+    """
     token = unescape(token)
     return bool(token) and all(map(is_mark_character, token)) and not EMOTICON.fullmatch(token)
 
 
+@lru_cache(maxsize=1 << 17)
 def kind_of(token: str) -> str | None:
     """The key in KINDS that a mark belongs to, or None for a word."""
     if not is_mark(token):
         return None
-    token = unescape(token)
+    token = plain(unescape(token))
     if token.startswith(".."):
         return "ellipsis"
-    return next((kind for kind, members in KINDS.items() if token[0] in members), "other")
+    for kind, members in KINDS.items():
+        if token[0] in members:
+            return kind
+    name = unicodedata.name(token[0], "")
+    for part, kind in _KIND_BY_NAME.items():
+        if part in name:
+            return kind
+    return _KIND_BY_CATEGORY.get(unicodedata.category(token[0]), "other")

@@ -28,6 +28,7 @@ class Settings:
     finetune: bool = False
     freeze_vectors: bool = False
     closing: bool = False  # closing brackets in the traversal
+    spaced_tokens: bool = False  # the hub's encoder reads "is n't", as in models of format 1
     text_size: int = 256
     tree_size: int = 128
     fusion_size: int = 512  # and the classifier's first layer
@@ -41,10 +42,12 @@ class Settings:
 
     def places(self) -> dict[str, str]:
         """The vectors, parser and encoder, named so that they are found from any working folder."""
-        given = {"vectors": self.vectors, "parser": self.parser, "encoder": self.encoder}
-        built_in = {(k, getattr(profile, k)) for profile in PROFILES.values() for k in given}
-        own = dict(given.items() - built_in)
-        return given | {k: path.realpath(v) for k, v in own.items() if path.exists(v)}
+        found = {}
+        for kind in ("vectors", "parser", "encoder"):
+            name = getattr(self, kind)
+            built_in = any(name == getattr(profile, kind) for profile in PROFILES.values())
+            found[kind] = path.realpath(name) if path.exists(name) and not built_in else name
+        return found
 
     def departures(self) -> list[str]:
         """How these settings differ from the paper's, a phrase each."""
@@ -61,13 +64,29 @@ class Settings:
 
 
 _CLASS = Settings(
-    profile="class", rows=4000, splits=5, vectors="minilm", encoder=MINILM,
-    text_size=64, tree_size=32, fusion_size=128, hidden_size=32, epochs=6, lr=2e-3,
-)  # fmt: skip
+    profile="class",
+    rows=4000,
+    splits=5,
+    vectors="minilm",
+    encoder=MINILM,
+    text_size=64,
+    tree_size=32,
+    fusion_size=128,
+    hidden_size=32,
+    epochs=6,
+    lr=2e-3,
+)
 _SMOKE = replace(
-    _CLASS, profile="smoke", rows=200, splits=2,
-    text_size=8, tree_size=8, fusion_size=16, hidden_size=8, epochs=2,
-)  # fmt: skip
+    _CLASS,
+    profile="smoke",
+    rows=200,
+    splits=2,
+    text_size=8,
+    tree_size=8,
+    fusion_size=16,
+    hidden_size=8,
+    epochs=2,
+)
 PROFILES = {"smoke": _SMOKE, "class": _CLASS, "paper": Settings()}
 SETTING_NAMES = [field.name for field in fields(Settings)]
 

@@ -1,13 +1,14 @@
-"""Find the header in a grid of cells, and the text and label columns in a table."""
+"""Find the text and label columns of a table."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.data.delimited import read_grid
+from grandma_lib.core.files import File
+from grandma_lib.core.text import TextFile
 
 Column = str | int | None
 MAX_CLASSES = 100
@@ -16,67 +17,13 @@ _NAMES = {
     "label": r"\w*(label|sentiment|rating)[s\d]?|polarity|stars|overall|fresh(ness)?",
 }
 _HEADING = "|".join([*_NAMES.values(), "class|category|score|target"])  # these settle no tie
-_SAMPLE = 5000
+_SAMPLE = 2000
+_FEW_CLASSES = 30
 
 
 def plain_name(name: object) -> str:
     """A heading in lower case, with only its letters and digits."""
     return re.sub(r"[\W_]", "", str(name).casefold())
-
-
-def table_from(
-    grid: Sequence[Sequence[str]],
-    name: str,
-    named: Sequence[Column],
-    notes: list[str],
-    remedy: str = "Give a file with a text and a label on each row.",
-) -> pd.DataFrame:
-    """A table without its title and empty rows. With no header, columns are "0", "1", ..."""
-    numbers = [i for i, row in enumerate(grid) if any(cell.strip() for cell in row)]
-    rows = [grid[i] for i in numbers]
-    if not rows:
-        raise GrandmaError(f"{name!r} is empty. {remedy}")
-    start, headed = _first_row(rows[:_SAMPLE], named)
-    if start:
-        notes.append(f"Left out {start} title row(s) above the table: {rows[0][0][:60]!r}.")
-    header = list(rows[start]) if headed else []
-    sample = rows[start : start + _SAMPLE]
-    while header and not header[-1].strip():  # a trailing separator makes no column
-        if sum(any(row[len(header) - 1 :]) for row in sample) > len(sample) / 2:
-            break
-        header.pop()
-    usual = Counter(len(row) for row in sample).most_common(1)[0][0]
-    width = len(header) or usual
-    body = []
-    for number, row in zip(numbers[start:], rows[start:], strict=True):
-        if len(row) > width and any(cell.strip() for cell in row[width:]):
-            raise GrandmaError(
-                f"{name}, line {number + 1}: {len(row)} cells, where the table has {width}. "
-                "Put quotes around a text that holds the separator."
-            )
-        if not _repeats(row, header):
-            body.append(row if len(row) == width else [*row, *[""] * width][:width])
-    if not headed:
-        notes.append("There is no header row, so columns are numbered from 0.")
-    elif repeats := len(rows) - start - 1 - len(body):
-        notes.append(f"Left out {repeats:,} repeats of the header row.")
-    if headed and not any(re.fullmatch(_HEADING, plain_name(cell)) for cell in header):
-        notes.append(f"Read the first row as the header: {[cell[:40] for cell in header[:5]]}.")
-    names = [cell.strip() or str(i) for i, cell in enumerate(header or [""] * width)]
-    return pd.DataFrame(body, columns=names, dtype=object)
-
-
-def fixed_table(text: str, name: str, columns: Sequence[str], rows_are: str) -> pd.DataFrame:
-    """A delimited text whose headings are known beforehand, however they are spelt."""
-    remedy = f"Give a header, and a row for each of the {rows_are}."
-    table = table_from(read_grid(text, name, []), name, columns, [], remedy)
-    if table.empty:
-        raise GrandmaError(f"{name} holds no {rows_are}. {remedy}")
-    spelling = {plain_name(column): column for column in columns}
-    table.columns = [spelling.get(plain_name(column), column) for column in table.columns]
-    if twice := table.columns[table.columns.duplicated()].tolist():
-        raise GrandmaError(f"{name} has several columns named {twice[0]!r}. Keep one of them.")
-    return table.map(str.strip)
 
 
 def need_columns(table: pd.DataFrame, columns: Sequence[str], name: str, remedy: str) -> None:
@@ -85,41 +32,9 @@ def need_columns(table: pd.DataFrame, columns: Sequence[str], name: str, remedy:
         raise GrandmaError(f"{name} lacks the column {lacking[0]!r}. {remedy}")
 
 
-def _repeats(row: Sequence[str], header: Sequence[str]) -> bool:
-    """Whether a row is the header again, as where two exports were joined."""
-    pairs = zip(row, header, strict=False)
-    alike = (len(a) <= len(b) + 3 and plain_name(a) == plain_name(b) for a, b in pairs)
-    return len(row) >= len(header) > 0 and all(alike)
-
-
-def _first_row(rows: Sequence[Sequence[str]], named: Sequence[Column]) -> tuple[int, bool]:
-    """Where the table starts, and whether that row is a header."""
-    given = {plain_name(name) for name in named if isinstance(name, str) and not name.isdigit()}
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    usual = Counter(filled).most_common(1)[0][0]
-    cells = [[plain_name(cell[:200]) for cell in row] for row in rows]
-    counts = Counter(place for row in cells for place in enumerate(row))
-
-    def novel(start: int) -> list[bool]:
-        """Whether each cell is alone in its column. Labels recur; headings do not."""
-        copies = cells.count(cells[start])
-        return [not cell or counts[i, cell] == copies for i, cell in enumerate(cells[start])]
-
-    headings = {}
-    for start, row in enumerate(cells[:30]):
-        known = [cell in given or bool(re.fullmatch(_HEADING, cell)) for cell in row]
-        pairs = list(zip(known, novel(start), strict=True))
-        if filled[start] >= min(usual, 2):
-            if not all(map(any, pairs)):
-                break  # the data has begun
-            if (True, True) in pairs:
-                headings[start] = sum(known)
-    if headings:
-        return max(headings, key=headings.__getitem__), True
-    start = next(i for i, count in enumerate(filled) if count >= usual - (usual > 2))
-    if cells[start] == [str(i) for i in range(len(cells[start]))]:  # pandas' default header
-        return start, True
-    return start, usual > 1 and all(novel(start)) and not any(map(str.isdigit, cells[start]))
+def is_heading(cell: str) -> bool:
+    """Whether a cell is a familiar name for a column of texts or of labels."""
+    return bool(re.fullmatch(_HEADING, plain_name(cell)))
 
 
 def is_text_heading(line: str) -> bool:
@@ -146,12 +61,7 @@ def find_column(table: pd.DataFrame, role: str, wanted: Column, taken: Sequence[
         raise GrandmaError("No row stands under the header. Give a table with rows.")
     if wanted is not None:
         return named_column(table, role, wanted)
-    sample = table.iloc[:: len(table) // _SAMPLE + 1]
-    values = {
-        i: [cell for cell in map(str, sample.iloc[:, i].dropna()) if cell.strip()]
-        for i in range(table.shape[1])
-        if i not in taken
-    }
+    values = _sampled(table, taken)
     free = [i for i, cells in values.items() if cells]
     fitting = [i for i in free if (_like_text if role == "text" else _like_labels)(values[i])]
     names = {i: plain_name(table.columns[i]) for i in free}
@@ -171,6 +81,44 @@ def find_column(table: pd.DataFrame, role: str, wanted: Column, taken: Sequence[
             f"The {role} column {cause}. The columns are {columns}; name one with `{role}`."
         )
     return choices[0]
+
+
+def other_labels(table: pd.DataFrame, taken: Sequence[int]) -> list[str]:
+    """The names of further columns that could be the label: a few words, or a familiar name."""
+    found = []
+    for i, cells in _sampled(table, taken).items():
+        wordy = all(cell[0].isalpha() for cell in cells) and len(set(cells)) <= _FEW_CLASSES
+        if _like_labels(cells) and (wordy or is_heading(str(table.columns[i]))):
+            found.append(str(table.columns[i]))
+    return found
+
+
+def cell_text(cell: object) -> str:
+    """A cell of any type as text. Only a truly missing value is empty; "None" is a word."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, bytes):
+        return TextFile(File.holding(cell, "a cell")).read()
+    if not pd.api.types.is_scalar(cell):
+        raise GrandmaError(f"A cell holds {str(cell)[:40]}, not one value. Choose another column.")
+    return "" if pd.isna(cell) else str(cell)
+
+
+def cells_at(column: pd.Series, places: np.ndarray) -> pd.Series:
+    """These cells, in the column's order. Unlike `iloc`, a mask does not first copy them all."""
+    mask = np.zeros(len(column), dtype=bool)
+    mask[places] = True
+    return column[mask]
+
+
+def _sampled(table: pd.DataFrame, taken: Sequence[int]) -> dict[int, list[str]]:
+    """Some filled cells of each free column, from all along the table."""
+    places = np.arange(0, len(table), len(table) // _SAMPLE + 1)
+    return {
+        i: [cell for cell in map(str, cells_at(table.iloc[:, i], places).dropna()) if cell.strip()]
+        for i in range(table.shape[1])
+        if i not in taken
+    }
 
 
 def _like_text(cells: list[str]) -> bool:

@@ -1,46 +1,65 @@
 """CSV and its relatives, as people really save them.
 
-pandas would drop stray quotes and shift ragged rows without a word, so this uses `csv`, strictly.
+pandas drops stray quotes and shifts ragged rows without a word, and `csv.Sniffer` finds no
+separator in a file of long quoted reviews. So `csv` reads the rows, strictly, in our dialect.
 """
 
 import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import NamedTuple
 
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import MAX_BYTES
+from grandma_lib.core.text import TextFile
 
-Grid = list[list[str]]
 _SEPARATORS = "\t;|,"  # a tie goes to the one that is rarest in prose
+_DECLARED = re.compile(r'"?sep=(.)"?[^\w\n]*\n')  # Excel's first line
 _FORMULA = r"\s*[=+\-@]"
 
+csv.field_size_limit(MAX_BYTES - 1)
 
-def read_grid(text: str, name: str, notes: list[str]) -> Grid:
-    """The cells of a delimited text, whatever its separator."""
-    csv.field_size_limit(MAX_BYTES - 1)
-    if declared := re.match(r'"?sep=(.)"?[^\w\n]*\n', text):
-        separator, text = declared[1], text[declared.end() - 1 :]
-    else:
-        separator = max(_SEPARATORS, key=lambda separator: _evenness(text, separator))
-        if not _evenness(text, separator)[0]:
-            separator = ","
+
+class Row(NamedTuple):
+    """The cells of a row, and the line that it starts on."""
+
+    line: int
+    cells: list[str]
+
+
+def read_rows(file: TextFile, notes: list[str]) -> Iterator[Row]:
+    """The rows of a delimited text, whatever its separator and its way with quotes."""
+    head = file.head()
+    declared = _DECLARED.match(head)
+    separator = declared[1] if declared else _separator(head)
     if separator != ",":
         notes.append(f"Columns are separated by {separator!r}.")
 
-    plain = _unquoted(text, separator)
-    try:
-        grid = _quoted(text, name, separator)
-    except GrandmaError:
-        if '\\"' in text:
-            return _quoted(text, name, separator, escapechar="\\")
-        if not plain:
-            raise
-        return plain
-    # A quote that opens one review and a quote that closes a later one would swallow rows.
-    return plain if plain and len(plain) > sum(map(any, grid)) else grid
+    def lines() -> Iterator[str]:
+        for number, line in enumerate(file.lines()):
+            yield "\n" if declared and not number else line
+
+    # In a file that uses no quoting, a quote that opens one review and a quote that closes a
+    # later one would swallow the rows between them.
+    unquoted = _unquoted_rows(lines(), separator)
+    failures = []
+    for padded, escape in [(False, None), (True, None), (False, "\\"), (True, "\\")]:
+        if escape and not any('\\"' in line for line in lines()):
+            break
+        try:
+            count = sum(any(row.cells) for row in _quoted(lines(), separator, padded, escape))
+        except GrandmaError as failure:
+            failures.append(failure)
+            continue
+        if count >= unquoted:
+            return _quoted(lines(), separator, padded, escape)
+        break
+    if not unquoted:
+        raise GrandmaError(f"{file.name}, {failures[0]}")
+    return (Row(n, line.rstrip("\n").split(separator)) for n, line in enumerate(lines(), 1))
 
 
 def quote_formula(cell: object) -> object:
@@ -54,47 +73,56 @@ def unquote_formula(cell: str) -> str:
     return re.sub(f"^'(?={_FORMULA})", "", cell)
 
 
-def _evenness(text: str, separator: str) -> tuple[float, int]:
-    """How many of the first rows have the same two or more cells; then, how like labels one is."""
-    lines = io.StringIO(text[:500_000])
-    rows = [row for row in islice(csv.reader(lines, delimiter=separator), 300) if any(row)]
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    if not widths:
-        return 0, 0
-    width, count = widths.most_common(1)[0]
-    columns = zip(*(row for row in rows if len(row) == width), strict=True)
-    fewest = min(len(set(column)) for column in columns)
-    return round(count / len(rows), 1), -max(2, fewest)  # one value throughout is no label
+def _separator(head: str) -> str:
+    """The one that gives most rows the same width and, in a tie, a column most like labels."""
+    best = (0.0, 0)
+    chosen = ","
+    for separator in _SEPARATORS:
+        reader = csv.reader(io.StringIO(head), delimiter=separator)
+        rows = [row for row in islice(reader, 300) if any(row)]
+        if widths := Counter(len(row) for row in rows if len(row) > 1):
+            width, count = widths.most_common(1)[0]
+            columns = zip(*(row for row in rows if len(row) == width), strict=True)
+            fewest_values = max(2, min(len(set(column)) for column in columns))
+            evenness = round(count / len(rows), 1)
+            if evenness and (evenness, -fewest_values) > best:
+                best = (evenness, -fewest_values)
+                chosen = separator
+    return chosen
 
 
-def _quoted(text: str, name: str, separator: str, **dialect: Any) -> Grid:
+def _quoted(
+    lines: Iterable[str], separator: str, padded: bool, escape: str | None
+) -> Iterator[Row]:
+    """`padded` allows spaces after a closing quote, and `escape` may stand before an inner one."""
+    if padded:
+        padding = re.compile(rf'" +(?={re.escape(separator)}|$)')
+        lines = (padding.sub('"', line) for line in lines)
     reader = csv.reader(
-        io.StringIO(text), delimiter=separator, strict=True, skipinitialspace=True, **dialect
+        lines, delimiter=separator, strict=True, skipinitialspace=True, escapechar=escape
     )
-    grid: Grid = []
     line = 1
     try:
-        for row in reader:
-            grid += [row] + [[]] * (reader.line_num - line)  # so that row numbers are line numbers
+        for cells in reader:
+            yield Row(line, cells)
             line = reader.line_num + 1
     except csv.Error:
-        if padded := re.search(rf'" +(?={re.escape(separator)}|$)', text, re.MULTILINE):
-            trimmed = re.sub(padded.re.pattern, '"', text, flags=re.MULTILINE)
-            return _quoted(trimmed, name, separator, **dialect)
         raise GrandmaError(
-            f'{name}, line {line}: a quote (") is not closed, or has text after it. Put the '
+            f'line {line}: a quote (") is not closed, or has text after it. Put the '
             'whole cell in quotes and double those inside it ("").'
         ) from None
-    return grid
 
 
-def _unquoted(text: str, separator: str) -> Grid | None:
-    """The cells with quotes as ordinary characters, if every line then has the same number."""
-    if '"' not in text:
-        return None
-    lines = [line for line in text.split("\n") if line.strip(separator + " ")]
-    if len({line.count(separator) for line in lines}) > 1 or separator not in lines[0]:
-        return None
-    grid = [line.split(separator) for line in lines]
-    wrapped = sum(any(cell[:1] == '"' == cell[-1:] for cell in row) for row in grid[:1000])
-    return grid if wrapped <= len(grid[:1000]) / 5 else None  # else the file does use quoting
+def _unquoted_rows(lines: Iterable[str], separator: str) -> int:
+    """How many rows there are if quotes are ordinary characters; 0 if that makes no table."""
+    widths = set()
+    rows = wrapped = 0
+    for line in lines:
+        if line.strip(f"{separator} \n"):
+            cells = line.rstrip("\n").split(separator)
+            widths.add(len(cells))
+            if len(widths) > 1 or len(cells) == 1:
+                return 0
+            rows += 1
+            wrapped += any(cell[:1] == '"' == cell[-1:] for cell in cells)
+    return rows if wrapped <= rows / 5 else 0  # else the file does use quoting

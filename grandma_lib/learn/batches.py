@@ -1,16 +1,41 @@
-"""Rows of like length, padded into tensors."""
+"""A model's inputs as arrays, and batches of them: rows of like length, padded into tensors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from grandma_lib.learn.inputs import Inputs
-from grandma_lib.parsing.hardware import best_device
+from grandma_lib.core.devices import training_device
 
 _POOL = 50  # batches sorted together: enough for little padding, few enough to stay random
+
+
+@dataclass
+class Inputs:
+    """A row for each text in each of `sequences`, as places in `symbols`. Place 0 is padding."""
+
+    places: dict[str, int] = field(default_factory=lambda: {"": 0})
+    labels: set[str] = field(default_factory=set)  # the symbols that are tree labels
+    sequences: dict[str, list[np.ndarray]] = field(default_factory=dict)
+    table: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))  # a vector a symbol
+    pretrained: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    features: np.ndarray | None = None  # a frozen hub encoder's
+
+    def __len__(self) -> int:
+        return len(self.features if self.features is not None else [*self.sequences.values()][0])
+
+    @property
+    def symbols(self) -> list[str]:
+        """Every word and tree label, in the order of their places."""
+        return list(self.places)
+
+    def numbered(self, symbols: Iterable[str]) -> np.ndarray:
+        """The places of these symbols. A new one gets the next place, and no symbol is padding."""
+        places = [self.places.setdefault(symbol, len(self.places)) for symbol in symbols]
+        return np.array(places or [0], dtype=np.int32)
 
 
 class Symbols(NamedTuple):
@@ -24,11 +49,9 @@ class Symbols(NamedTuple):
 class Batch(NamedTuple):
     """Whatever the model at hand reads."""
 
-    text: Symbols
-    tree: Symbols
-    heads: Tensor  # [B, T]
-    subwords: tuple[Tensor, Tensor]  # ids and lengths
-    features: Tensor  # [B, D]
+    text: Symbols | None
+    tree: Symbols | None
+    further: tuple[Tensor, ...]  # for the text encoder: heads; subwords and lengths; or features
 
 
 def padded(rows: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
@@ -43,7 +66,8 @@ class Batcher:
     """Makes batches of some inputs for a model with a given vocabulary."""
 
     def __init__(self, inputs: Inputs, vocabulary: Sequence[str]) -> None:
-        self.inputs, self.device = inputs, best_device()
+        self.inputs = inputs
+        self.device = training_device()
         places = {symbol: i for i, symbol in enumerate(vocabulary)}
         self.ids = torch.tensor([places.get(s, 0) for s in inputs.symbols], device=self.device)
         self.table = torch.from_numpy(inputs.table).to(self.device)
@@ -51,16 +75,18 @@ class Batcher:
         self.sizes = np.sum(sizes, axis=0) if sizes else None
 
     def __call__(self, rows: np.ndarray) -> Batch:
-        parts = dict.fromkeys(Batch._fields)
+        blocks = {}
         for name, sequences in self.inputs.sequences.items():
-            block, lengths = (t.to(self.device) for t in padded([sequences[i] for i in rows]))
-            if name in ("text", "tree"):
-                parts[name] = Symbols(self.table[block], self.ids[block], lengths)
-            else:
-                parts[name] = block if name == "heads" else (block, lengths)
+            blocks[name] = [part.to(self.device) for part in padded([sequences[i] for i in rows])]
+        further = [*blocks.get("heads", [])[:1], *blocks.get("subwords", [])]
         if self.inputs.features is not None:
-            parts["features"] = torch.from_numpy(self.inputs.features[rows]).to(self.device)
-        return Batch(**parts)  # type: ignore[arg-type]  # a model reads only the parts it has
+            further.append(torch.from_numpy(self.inputs.features[rows]).to(self.device))
+        text = self._symbols(*blocks["text"]) if "text" in blocks else None
+        tree = self._symbols(*blocks["tree"]) if "tree" in blocks else None
+        return Batch(text, tree, tuple(further))
+
+    def _symbols(self, block: Tensor, lengths: Tensor) -> Symbols:
+        return Symbols(self.table[block], self.ids[block], lengths)
 
     def buckets(
         self, rows: np.ndarray, size: int, generator: np.random.Generator | None = None

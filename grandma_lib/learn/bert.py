@@ -5,59 +5,67 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from grandma_lib.core.cache import cached_each, fingerprint, key_of
+from grandma_lib.core.devices import batches_of, best_device
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.core.hub import encoder_folder
+from grandma_lib.core.hub import VOCABULARY_FILES, encoder_folder, from_pretrained, holds
+from grandma_lib.learn.batches import padded
+from grandma_lib.learn.encoders import real_places
+
+MAX_SUBWORDS = 512
 
 
 def encoder_identity(name: str) -> str:
     """What the cache knows an encoder by: its weights, configuration and tokenizer."""
-    files = sorted(encoder_folder(name).iterdir())
-    names = ("config.json", "tokenizer.json", "tokenizer_config.json")  # all that the hub gives us
-    whole = not any(file.name == "tokenizer.json" for file in files)
-    kept = [f for f in files if whole or f.suffix in (".safetensors", ".bin") or f.name in names]
-    return key_of(list(map(fingerprint, kept)))
-
-
-def _load(loader: str, name: str) -> Any:
-    import transformers
-
-    transformers.logging.disable_progress_bar()
-    transformers.logging.set_verbosity_error()  # BERT's unused pretraining heads are no news
-    folder = encoder_folder(name)
-    try:
-        return getattr(transformers, loader).from_pretrained(folder)
-    except Exception as error:  # transformers, safetensors and json each have their own
-        raise GrandmaError(
-            f"The encoder {name!r} cannot be loaded ({type(error).__name__}: {str(error)[:100]}). "
-            "Give a BERT-style model from the hub, or a whole folder from save_pretrained()."
-        ) from None
+    files = sorted(filter(lambda file: file.is_file(), encoder_folder(name).iterdir()))
+    names = ("config.json", "tokenizer.json", "tokenizer_config.json")
+    if any(file.name == "tokenizer.json" for file in files):  # the rest then change nothing
+        files = [f for f in files if f.suffix in (".safetensors", ".bin") or f.name in names]
+    return key_of(list(map(fingerprint, files)))
 
 
 def load_encoder(name: str) -> Any:
-    """A fresh copy of the encoder, without the pooler that we never use."""
-    encoder = _load("AutoModel", name).float()
+    """A fresh copy of the encoder, without the decoder or the pooler that we never use."""
+    model = from_pretrained("AutoModel", encoder_folder(name)).float()
+    encoder = model.get_encoder() if model.config.is_encoder_decoder else model
     encoder.pooler = None
     return encoder
 
 
+def mean_state(encoder: Any, ids: Tensor, lengths: Tensor) -> Tensor:
+    """The mean of an encoder's last layer over each row's own subwords."""
+    real = real_places(lengths, ids.shape[1])
+    states = encoder(input_ids=ids, attention_mask=real.long()).last_hidden_state
+    return (states * real[:, :, None]).sum(1) / lengths[:, None]
+
+
 @lru_cache(maxsize=1)
 def _tokenizer(name: str, identity: str) -> Any:
-    return _load("AutoTokenizer", name)
+    folder = encoder_folder(name)
+    if not holds(folder, VOCABULARY_FILES):  # transformers would make one that knows no word
+        raise GrandmaError(f"{name!r} has no tokenizer. Save one there with save_pretrained().")
+    tokenizer = from_pretrained("AutoTokenizer", folder)
+    config = from_pretrained("AutoConfig", folder)
+    positions = getattr(config, "max_position_embeddings", MAX_SUBWORDS)
+    if positions < MAX_SUBWORDS:
+        positions -= 2  # RoBERTa and its kin keep two for padding
+    tokenizer.model_max_length = min(tokenizer.model_max_length, positions, MAX_SUBWORDS)
+    return tokenizer
 
 
 @lru_cache(maxsize=1)
 def _frozen(name: str, identity: str) -> Any:
-    from grandma_lib.parsing.hardware import best_device
-
     return load_encoder(name).eval().to(best_device())
 
 
 def subwords(name: str, texts: Sequence[str]) -> list[np.ndarray]:
     """The encoder's own token ids for each text."""
-    encoded = _tokenizer(name, encoder_identity(name))(list(texts), truncation=True, max_length=512)
-    return [np.array(ids) for ids in encoded["input_ids"]]
+    tokenizer = _tokenizer(name, encoder_identity(name))
+    rows = tokenizer(list(texts), truncation=True)["input_ids"]
+    return [np.array(ids or [tokenizer.eos_token_id]) for ids in rows]  # GPT-2 adds none itself
 
 
 def frozen_features(name: str, texts: Sequence[str]) -> np.ndarray:
@@ -65,13 +73,8 @@ def frozen_features(name: str, texts: Sequence[str]) -> np.ndarray:
     identity = encoder_identity(name)
 
     def compute(missing: list[str]) -> list[bytes]:
-        import torch
-
-        from grandma_lib.learn.batches import padded
-        from grandma_lib.learn.encoders import mean_state
-        from grandma_lib.parsing.hardware import batches_of
-
-        encoder, rows = _frozen(name, identity), subwords(name, missing)
+        encoder = _frozen(name, identity)
+        rows = subwords(name, missing)
         found: dict[int, np.ndarray] = {}
         for batch in batches_of(list(map(len, rows))):
             ids, lengths = padded([rows[i] for i in batch])

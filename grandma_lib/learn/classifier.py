@@ -1,30 +1,27 @@
 """A trained model: use it on new text, save it and load it."""
 
-import json
 import warnings
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import safetensors.torch
 import torch
 
 from grandma_lib.core.cache import replacing
+from grandma_lib.core.devices import training_device
 from grandma_lib.core.errors import GrandmaError, GrandmaWarning
-from grandma_lib.core.files import existing, unpacking
-from grandma_lib.core.profiles import MAX_WORDS, Settings
-from grandma_lib.data.conditions import condition_named
+from grandma_lib.core.files import File, existing
+from grandma_lib.core.profiles import MAX_WORDS
+from grandma_lib.data.conditions import CONDITIONS, condition_named
 from grandma_lib.data.tokens import tokenize, without_marks
 from grandma_lib.learn.batches import Batcher
-from grandma_lib.learn.inputs import prepare, resources
-from grandma_lib.learn.network import Network, Shape
-from grandma_lib.learn.trainer import Fit, probabilities, repeatable
-from grandma_lib.parsing.hardware import best_device
-
-MODEL_FORMAT = 1
+from grandma_lib.learn.inputs import own_code, prepare, resources
+from grandma_lib.learn.network import Network
+from grandma_lib.learn.saving import Trained, from_bytes
+from grandma_lib.learn.trainer import probabilities, repeatable
 
 
 class Reading(NamedTuple):
@@ -37,15 +34,19 @@ class Reading(NamedTuple):
 
 
 @dataclass(eq=False, repr=False)
-class Classifier:
-    """One of the seven models. It applies its own condition to every text that it is given."""
+class Classifier(Trained):
+    """A trained model, from `train` or `load_model`. It applies its condition to every text.
 
-    model: str
-    condition: str
-    classes: list[str]
-    settings: Settings
-    fit: Fit
-    run: dict[str, Any]  # its row of `sweep`: scores, and where they came from
+    Attributes:
+        model: The model's name.
+        condition: The condition's name.
+        classes: The labels that it can give.
+        settings: What it was trained with.
+        run: Its row of `sweep`: its scores, and where they came from.
+    """
+
+    def __post_init__(self) -> None:
+        self._condition = condition_named(self.condition)  # the name may later mean another
 
     def __repr__(self) -> str:
         score = f"test accuracy {self.run['accuracy']:.3f}" if self.run else "untrained"
@@ -57,7 +58,14 @@ class Classifier:
         return pd.DataFrame(self.fit.history)
 
     def predict(self, texts: str | Sequence[str]) -> pd.DataFrame:
-        """Each text, its predicted label, and the probability of each class."""
+        """Label new texts.
+
+        Args:
+            texts: One text, or a list of them.
+
+        Returns:
+            A row for each text: its predicted `label`, and the probability of each class.
+        """
         texts = [texts] if isinstance(texts, str) else list(texts)
         shares = np.zeros((0, len(self.classes)))
         if texts:
@@ -65,17 +73,25 @@ class Classifier:
         table = pd.DataFrame({"text": texts, "label": [self.classes[i] for i in shares.argmax(1)]})
         return table.join(pd.DataFrame(shares, columns=[f"p({c})" for c in self.classes]))
 
-    @torch.no_grad()
     def read(self, texts: Sequence[str]) -> list[Reading]:
-        """The vectors behind each prediction. Texts are encoded singly, so equal inputs tie."""
-        batcher, drops = self._batcher(texts), condition_named(self.condition).text_drops
-        network, found = self.fit.network.eval(), []
-        with repeatable(0):  # one thread: on single rows, several only wait for each other
+        """The vectors behind each prediction.
+
+        Args:
+            texts: A list of texts. They are encoded singly, so equal inputs give equal vectors.
+
+        Returns:
+            For each text: its tokens, vectors, attention weights and probabilities.
+        """
+        batcher = self._batcher(texts)
+        network = self.fit.network.eval()
+        with torch.no_grad(), repeatable(0):  # on single rows, threads only wait for each other
             outputs = [network(batcher(np.array([i]))) for i in range(len(texts))]
+        found = []
         for text, output in zip(texts, outputs, strict=True):
             row = {k: v[0].cpu().numpy() for k, v in output._asdict().items() if v is not None}
             names = ["text", "tree", "fused"] if "tree" in row else ["text"]
-            tokens = [token.text for token in without_marks(tokenize(text, MAX_WORDS), drops)]
+            edited = self._condition.edited(tokenize(text, MAX_WORDS))
+            tokens = [token.text for token in without_marks(edited, self._condition.text_drops)]
             shares = pd.Series(output.logits[0].softmax(-1).tolist(), self.classes)
             found.append(Reading(tokens, {n: row[n] for n in names}, row.get("attention"), shares))
         return found
@@ -83,51 +99,23 @@ class Classifier:
     def untrained(self) -> "Classifier":
         """The same architecture and pretrained inputs, with fresh random weights."""
         with repeatable(self.settings.seed):
-            network = Network(self.model, self.fit.shape, self.settings).to(best_device())
-        return replace(self, fit=self.fit._replace(network=network, history=[]), run={})
+            network = Network(self.fit.network.model, self.fit.shape, self.settings)
+        fit = self.fit._replace(network=network.to(training_device()), history=[])
+        return replace(self, fit=fit, run={})
 
     def save(self, path: str | Path) -> None:
-        """Write one safetensors file. Vectors, parser and frozen encoder are named, not copied."""
+        """Write one safetensors file. Vectors, parser and frozen encoder are named, not copied.
+
+        Args:
+            path: Where to write it.
+        """
         with replacing(Path(path).expanduser()) as scratch:
             scratch.write_bytes(self.to_bytes())
 
-    def to_bytes(self) -> bytes:
-        """The contents of a saved model."""
-        about = {
-            "format": MODEL_FORMAT, "model": self.model, "condition": self.condition,
-            "classes": self.classes, "settings": asdict(self.settings), "run": self.run,
-            "shape": self.fit.shape, "vocabulary": self.fit.vocabulary, "history": self.fit.history,
-        }  # fmt: skip
-        weights = {k: v.cpu().clone() for k, v in self.fit.network.state_dict().items()}
-        return safetensors.torch.save(weights, {"grandma": json.dumps(about)})
-
     def _batcher(self, texts: Sequence[str]) -> Batcher:
         tokens = [tokenize(text, MAX_WORDS) for text in texts]
-        inputs = prepare(tokens, self.model, [condition_named(self.condition)], self.settings)
+        inputs = prepare(tokens, self.fit.network.model, [self._condition], self.settings)
         return Batcher(inputs, self.fit.vocabulary)
-
-
-def from_bytes(data: bytes, name: str, **moved: str) -> Classifier:
-    """The model in the contents of a saved file. `moved` gives new places for its resources."""
-    try:
-        weights = safetensors.torch.load(data)
-        header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
-        about = json.loads(header["__metadata__"]["grandma"])
-    except (safetensors.SafetensorError, KeyError, ValueError):
-        raise GrandmaError(f"{name!r} is not a whole saved model. Save it again.") from None
-    if about["format"] != MODEL_FORMAT:
-        raise GrandmaError(
-            f"{name!r} has model format {about['format']}, and this release reads format "
-            f"{MODEL_FORMAT}. Upgrade grandma."
-        )
-    settings, shape = Settings(**about["settings"] | moved), Shape(*about["shape"])
-    with repeatable(0):
-        network = Network(about["model"], shape, settings)
-    network.load_state_dict(weights)
-    fit = Fit(network.to(best_device()), shape, about["vocabulary"], about["history"])
-    return Classifier(
-        about["model"], about["condition"], about["classes"], settings, fit, about["run"]
-    )
 
 
 def load_model(
@@ -136,15 +124,32 @@ def load_model(
     parser: str | None = None,
     encoder: str | None = None,
 ) -> Classifier:
-    """Open a saved model. Name its vectors, parser or encoder again if they have moved."""
-    found = existing(path, "saved model")
+    """Open a saved model. One with your own encoder or condition needs those added first.
+
+    Args:
+        path: A file from `Classifier.save`.
+        vectors: Where its word vectors are now, if they have moved.
+        parser: Where its parser is now.
+        encoder: Where its hub encoder is now.
+
+    Returns:
+        The model. A warning says if anything that it was trained with has changed.
+    """
+    file = File.at(existing(path, "saved model"))
     moved = {"vectors": vectors, "parser": parser, "encoder": encoder}
-    with unpacking(found.name):
-        data = found.read_bytes()
-    model = from_bytes(data, found.name, **{k: str(v) for k, v in moved.items() if v})
-    for kind, now in resources(model.model, model.settings).items():
-        then = model.run.get(kind, now)
+    saved = from_bytes(file.read(), file.name, **{k: str(v) for k, v in moved.items() if v})
+    if saved.condition not in CONDITIONS:
+        raise GrandmaError(
+            f"{file.name!r} was trained under your own condition {saved.condition!r}, and no code "
+            "is saved with it. Call `add_condition` first."
+        )
+    model = saved.fit.network.model
+    today = resources(model, saved.settings)
+    if code := own_code(model, CONDITIONS[saved.condition]):
+        today["code"] = code
+    for kind, now in today.items():
+        then = saved.run.get(kind, now)
         if now.split("@")[-1] != then.split("@")[-1]:
             message = f"This model was trained with the {kind} {then}, and now has {now}."
             warnings.warn(f"{message} Its predictions may differ.", GrandmaWarning, stacklevel=2)
-    return model
+    return Classifier(**vars(saved))

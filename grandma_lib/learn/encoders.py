@@ -1,7 +1,5 @@
 """The layers that the models are made of. B is the batch, T its longest row, H a hidden size."""
 
-from typing import Any
-
 import torch
 from torch import Tensor, nn
 
@@ -87,17 +85,13 @@ class DependencyPaths(nn.Module):
         words = x.flatten(0, 1)
         heads = (heads + width * torch.arange(batch, device=x.device)[:, None]).flatten()
         walkers = at = real_places(lengths, width).flatten().nonzero().squeeze(1)
-        paths, state = words.new_zeros(len(words), self.cell.hidden_size), None
+        paths = words.new_zeros(len(words), self.cell.hidden_size)
+        state = None
         while len(walkers):  # every word climbs one step, and stops once it has read the root
             hidden, memory = self.cell(words[at], state)
             done = heads[at] == at
             paths = paths.index_copy(0, walkers[done], hidden[done])
-            walkers, at, state = walkers[~done], heads[at[~done]], (hidden[~done], memory[~done])
+            walkers = walkers[~done]
+            at = heads[at[~done]]
+            state = (hidden[~done], memory[~done])
         return torch.cat([x, paths.unflatten(0, (batch, width))], -1)
-
-
-def mean_state(encoder: Any, ids: Tensor, lengths: Tensor) -> Tensor:
-    """The mean of a BERT-style encoder's last layer over each row's own subwords."""
-    real = real_places(lengths, ids.shape[1])
-    states = encoder(input_ids=ids, attention_mask=real.long()).last_hidden_state
-    return (states * real[:, :, None]).sum(1) / lengths[:, None]

@@ -32,9 +32,11 @@ class _Steps(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, x: Tensor, w_in: Tensor, w_state: Tensor, b_n: Tensor) -> Tensor:
-        size, turned = w_state.shape[-1], w_state.mT.contiguous()
+        size = w_state.shape[-1]
+        turned = w_state.mT.contiguous()
         x = torch.cat([x, x.new_ones(*x.shape[:3], 1)], -1)
-        gates, states = x.new_empty(*x.shape[:3], 4 * size), x.new_empty(*x.shape[:3], size)
+        gates = x.new_empty(*x.shape[:3], 4 * size)
+        states = x.new_empty(*x.shape[:3], size)
         for side in (0, 1):
             torch.mm(x[side].flatten(0, 1), w_in[side], out=gates[side].flatten(0, 1)[:, :-size])
         h = x.new_zeros(2, x.shape[2], size)
@@ -53,12 +55,13 @@ class _Steps(torch.autograd.Function):
         x, w_in, w_state, gates, states = ctx.saved_tensors
         sigmoid = torch.ops.aten.sigmoid_backward.grad_input
         tanh = torch.ops.aten.tanh_backward.grad_input
-        size, d_h = w_state.shape[-1], states.new_zeros(states[:, 0].shape)
-        befores = [torch.zeros_like(d_h), *states.unbind(1)]
+        size = w_state.shape[-1]
+        d_h = states.new_zeros(states[:, 0].shape)
+        previous_states = [torch.zeros_like(d_h), *states.unbind(1)]
         steps = _by_step(gates[..., size:], *gates.split(size, -1), outer)
         for t, (driven, n, r, z, h_n, d_out) in reversed(list(enumerate(steps))):
             kept = d_h.add_(d_out) * z
-            sigmoid((befores[t] - n).mul_(d_h), z, grad_input=z)
+            sigmoid((previous_states[t] - n).mul_(d_h), z, grad_input=z)
             tanh(d_h.sub_(kept), n, grad_input=n)
             d_r = n * h_n
             torch.mul(n, r, out=h_n)

@@ -1,21 +1,15 @@
-"""All seven models are one network: a text encoder, perhaps a tree encoder, and a classifier."""
+"""Every neural model is one network: a text encoder, perhaps a tree encoder, and a classifier."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.profiles import Settings
 from grandma_lib.learn.batches import Batch
-from grandma_lib.learn.bert import load_encoder
-from grandma_lib.learn.encoders import (
-    Attention,
-    Bidirectional,
-    DependencyPaths,
-    Embedding,
-    mean_state,
-)
-from grandma_lib.learn.inputs import split_name
+from grandma_lib.learn.encoders import Bidirectional, Embedding
+from grandma_lib.learn.models import Model
 
 
 class Shape(NamedTuple):
@@ -38,29 +32,17 @@ class Output(NamedTuple):
 
 
 class Network(nn.Module):
-    """The model of this name, untrained."""
+    """A model, untrained."""
 
-    def __init__(self, model: str, shape: Shape, settings: Settings) -> None:
+    def __init__(self, model: Model, shape: Shape, settings: Settings) -> None:
         super().__init__()
-        self.kind, self.with_tree = split_name(model)
-        self.finetune = self.kind == "bert" and settings.finetune
-        size, inputs = 2 * settings.text_size, shape.vector
-        if model != "bert":
+        self.model = model
+        if model.uses_vectors:
             self.embed = Embedding(shape.vocabulary, shape.vector, settings.dropout)
-        if self.finetune:
-            self.bert = load_encoder(settings.encoder)
-            size = self.bert.config.hidden_size
-        elif self.kind == "bert":
-            size = shape.feature
-        elif self.kind == "sedt_lstm":
-            self.paths = DependencyPaths(inputs, settings.tree_size)
-            self.text_rnn = Bidirectional(nn.LSTM, inputs + settings.tree_size, settings.text_size)
-        else:
-            self.text_rnn = Bidirectional(nn.GRU, inputs, settings.text_size)
-        if self.kind == "bigru_attn":
-            self.attend = Attention(size)
-        if self.with_tree:
-            self.tree_rnn = Bidirectional(nn.GRU, inputs, settings.tree_size)
+        self.encoder = _text_encoder(model, shape.feature or shape.vector, settings)
+        size = self.encoder.size
+        if model.with_tree:
+            self.tree_rnn = Bidirectional(nn.GRU, shape.vector, settings.tree_size)
             self.fuse = nn.Linear(size + 2 * settings.tree_size, settings.fusion_size)
             size = settings.fusion_size
         self.classify = nn.Sequential(
@@ -73,22 +55,35 @@ class Network(nn.Module):
         )
 
     def read_text(self, batch: Batch) -> tuple[Tensor, Tensor | None]:
-        """The text's vector, and the attention weights if the model has any."""
-        if self.kind == "bert":
-            return mean_state(self.bert, *batch.subwords) if self.finetune else batch.features, None
-        words, lengths = self.embed(batch.text), batch.text.lengths
-        if self.kind == "sedt_lstm":
-            words = self.paths(words, batch.heads, lengths)
-        if self.kind == "bigru_attn":
-            return self.attend(self.text_rnn.states(words, lengths), lengths)
-        return self.text_rnn.last(words, lengths), None
+        """The text's vector, and the attention weights if the encoder gives any."""
+        words = (self.embed(batch.text), batch.text.lengths) if batch.text else ()
+        found = self.encoder(*words, *batch.further)
+        vectors, attention = found if isinstance(found, tuple) else (found, None)
+        if vectors.shape[1:] != (self.encoder.size,):
+            raise GrandmaError(
+                f"The encoder of {self.model.name!r} returned the shape {list(vectors.shape)}. "
+                f"Return one vector for each text: [texts, {self.encoder.size}]."
+            )
+        return vectors, attention
 
     def read_tree(self, batch: Batch) -> Tensor:
         """The two last states of a BiGRU over the tree's traversal."""
+        assert batch.tree
         return self.tree_rnn.last(self.embed(batch.tree), batch.tree.lengths)
 
     def forward(self, batch: Batch) -> Output:
         text, attention = self.read_text(batch)
-        tree = self.read_tree(batch) if self.with_tree else None
+        tree = self.read_tree(batch) if self.model.with_tree else None
         fused = text if tree is None else self.fuse(torch.cat([text, tree], -1))
         return Output(self.classify(fused), text, tree, fused, attention)
+
+
+def _text_encoder(model: Model, width: int, settings: Settings) -> Any:
+    assert model.encoder
+    encoder = model.encoder(width, settings)
+    if not isinstance(encoder, nn.Module) or not isinstance(getattr(encoder, "size", None), int):
+        raise GrandmaError(
+            f"The encoder of {model.name!r} must be an nn.Module that sets `self.size`, the length "
+            "of the vector that it returns."
+        )
+    return encoder

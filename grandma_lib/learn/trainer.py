@@ -1,4 +1,4 @@
-"""One training loop for all seven models."""
+"""One training loop for every neural model."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
+from grandma_lib.core.devices import training_device
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.profiles import Settings
-from grandma_lib.learn.batches import Batch, Batcher
-from grandma_lib.learn.inputs import Inputs
+from grandma_lib.learn.batches import Batch, Batcher, Inputs
+from grandma_lib.learn.models import Model
 from grandma_lib.learn.network import Network, Shape
-from grandma_lib.parsing.hardware import best_device
 
 
 class Fit(NamedTuple):
@@ -26,21 +26,38 @@ class Fit(NamedTuple):
     history: list[dict[str, float]]
 
 
+class Checkpoint(NamedTuple):
+    """The weights after one epoch, and how they did on the validation rows."""
+
+    epoch: int
+    accuracy: float
+    loss: float
+    weights: dict[str, Tensor]
+
+
 @contextmanager
 def repeatable(seed: int, all_threads: bool = False) -> Iterator[None]:
-    """Seed torch and use one thread, whose sums do not depend on the number of cores."""
+    """Seed torch, and use one thread, whose sums do not depend on the number of cores.
+
+    A GPU is held to full precision: TF32 would give other results under the same key.
+    """
     threads = torch.get_num_threads()
+    precision = torch.get_float32_matmul_precision()
     torch.set_num_threads(threads if all_threads else 1)
+    torch.set_float32_matmul_precision("highest")
+    exact = torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False)
+    own_gpu = [torch.cuda.current_device()] if training_device() == "cuda" else []
     try:
-        with torch.random.fork_rng(), torch.backends.cudnn.flags(enabled=True, deterministic=True):
+        with torch.random.fork_rng(own_gpu), exact:
             torch.manual_seed(seed)
             yield
     finally:
         torch.set_num_threads(threads)
+        torch.set_float32_matmul_precision(precision)
 
 
 def untrained(
-    model: str, inputs: Inputs, train: np.ndarray, classes: int, settings: Settings
+    model: Model, inputs: Inputs, train: np.ndarray, classes: int, settings: Settings
 ) -> Fit:
     """A new network. Its vocabulary is the tree labels and the symbols of the training rows."""
     used = [
@@ -49,22 +66,30 @@ def untrained(
     places = np.unique(np.concatenate(used)) if used else np.zeros(0, dtype=int)
     if settings.freeze_vectors and used:
         places = places[~inputs.pretrained[places]]
-    vocabulary = sorted({"", *inputs.labels, *(inputs.symbols[i] for i in places)})
+    symbols = inputs.symbols
+    vocabulary = sorted({"", *inputs.labels, *(symbols[i] for i in places)})
     feature = 0 if inputs.features is None else inputs.features.shape[1]
     shape = Shape(classes, len(vocabulary), inputs.table.shape[1], feature)
-    return Fit(Network(model, shape, settings).to(best_device()), shape, vocabulary, [])
+    return Fit(Network(model, shape, settings).to(training_device()), shape, vocabulary, [])
 
 
 def optimisers_for(network: Network, settings: Settings) -> list[torch.optim.Optimizer]:
     """Adam. Word vectors get its sparse form, which touches only the words in the batch."""
-    groups: dict[str, list[Tensor]] = {"embed": [], "bert": [], "rest": []}
+    vectors = []
+    pretrained = []
+    rest = []
     for name, weight in network.named_parameters():
-        groups.get(name.split(".")[0], groups["rest"]).append(weight)
+        if name.startswith("embed."):
+            vectors.append(weight)
+        elif name.startswith("encoder.pretrained."):
+            pretrained.append(weight)
+        else:
+            rest.append(weight)
     dense: list[dict[str, Any]] = [
-        {"params": groups["rest"]},
-        {"params": groups["bert"], "lr": settings.encoder_lr},
+        {"params": rest},
+        {"params": pretrained, "lr": settings.encoder_lr},
     ]
-    sparse = [torch.optim.SparseAdam(groups["embed"], settings.lr)] if groups["embed"] else []
+    sparse = [torch.optim.SparseAdam(vectors, settings.lr)] if vectors else []
     return [torch.optim.Adam(dense, settings.lr, fused=True), *sparse]
 
 
@@ -100,7 +125,7 @@ def probabilities(network: Network, batcher: Batcher, rows: np.ndarray) -> np.nd
 
 
 def fit(
-    model: str,
+    model: Model,
     inputs: Inputs,
     labels: np.ndarray,
     train: np.ndarray,
@@ -109,24 +134,34 @@ def fit(
 ) -> Fit:
     """Train on `train`, and keep the epoch that is most accurate on `validation`."""
     made = untrained(model, inputs, train, int(labels.max()) + 1, settings)
-    network, batcher = made.network, Batcher(inputs, made.vocabulary)
-    optimisers, targets = optimisers_for(network, settings), torch.tensor(labels).to(best_device())
+    network = made.network
+    batcher = Batcher(inputs, made.vocabulary)
+    optimisers = optimisers_for(network, settings)
+    targets = torch.tensor(labels, device=batcher.device)
     generator = np.random.default_rng(torch.initial_seed())
-    best, best_epoch, best_weights = (-1.0, 0.0), 0, {}
+    best = Checkpoint(epoch=0, accuracy=-1.0, loss=np.inf, weights={})
     for epoch in range(1, settings.epochs + 1):
         buckets = batcher.buckets(train, settings.batch_size, generator)
-        loss = train_epoch(network, optimisers, ((batcher(b), targets[b]) for b in buckets))
-        shares, truth = probabilities(network, batcher, validation), labels[validation]
+        training_loss = train_epoch(
+            network, optimisers, ((batcher(b), targets[b]) for b in buckets)
+        )
+        shares = probabilities(network, batcher, validation)
+        truth = labels[validation]
         accuracy = float((shares.argmax(1) == truth).mean())
-        surprise = float(-np.log(shares[np.arange(len(truth)), truth] + 1e-9).mean())
-        if (accuracy, -surprise) > best:
-            best, best_epoch = (accuracy, -surprise), epoch
-            best_weights = {name: value.clone() for name, value in network.state_dict().items()}
-        made.history.append({
-            "epoch": epoch, "best_epoch": best_epoch, "training_loss": loss,
-            "validation_loss": surprise, "validation_accuracy": accuracy,
-        })  # fmt: skip
-        if epoch - best_epoch >= settings.patience:
+        loss = float(-np.log(shares[np.arange(len(truth)), truth] + 1e-9).mean())
+        if (accuracy, -loss) > (best.accuracy, -best.loss):
+            weights = {name: value.clone() for name, value in network.state_dict().items()}
+            best = Checkpoint(epoch, accuracy, loss, weights)
+        made.history.append(
+            {
+                "epoch": epoch,
+                "best_epoch": best.epoch,
+                "training_loss": training_loss,
+                "validation_loss": loss,
+                "validation_accuracy": accuracy,
+            }
+        )
+        if epoch - best.epoch >= settings.patience:
             break
-    network.load_state_dict(best_weights)
+    network.load_state_dict(best.weights)
     return made

@@ -1,5 +1,6 @@
 """Pretrained word vectors: derived from MiniLM, GloVe by name, or any text file of vectors."""
 
+import re
 import zlib
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
@@ -7,11 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
+from grandma_lib.core.archives import members
 from grandma_lib.core.cache import fingerprint
 from grandma_lib.core.downloads import DOWNLOADS, fetch
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.core.files import decode, existing, members, read_bytes
+from grandma_lib.core.files import existing
 from grandma_lib.core.hub import MINILM, encoder_folder
+from grandma_lib.core.text import TextFile, text_file
 
 Lookup = Callable[[str], np.ndarray | None]
 GLOVE_FILE = "glove.6B.100d.txt"
@@ -40,7 +43,8 @@ def vector_table(
     pretrained = np.zeros(len(symbols), dtype=bool)
     for i, symbol in enumerate(symbols):
         if symbol not in labels and symbol and (vector := lookup(symbol)) is not None:
-            table[i], pretrained[i] = vector, True
+            table[i] = vector
+            pretrained[i] = True
         elif symbol:
             generator = np.random.default_rng(zlib.crc32(symbol.encode()))
             table[i] = generator.normal(0, _SPREAD / 2, size)
@@ -55,41 +59,59 @@ def _path(name: str) -> Path:
 def _load(name: str, identity: str) -> tuple[Lookup, int]:
     if name == "minilm":
         return _from_minilm(), _MINILM_SIZE
-    vectors = read_vectors(fetch(name) if name == "glove" else _path(name))
+    vectors = read_vectors(fetch(DOWNLOADS[name]) if name == "glove" else _path(name))
     return vectors.get, len(next(iter(vectors.values())))
 
 
 def read_vectors(path: Path) -> dict[str, np.ndarray]:
     """GloVe's or word2vec's text format, gzipped or not, or GloVe's zip, by lower-cased word."""
-    if path.suffix.lower() == ".zip":
-        data = b"".join(data for _, data in members(path, lambda inner: inner.name == GLOVE_FILE))
-    else:
-        data = read_bytes(path)
+    if path.suffix.lower() != ".zip":
+        return _vectors_in(text_file(path))
+    with members(path) as files:
+        wanted = [file for file in files if file.name == GLOVE_FILE or len(files) == 1]
+        if not wanted:
+            raise GrandmaError(f"{path.name} has no {GLOVE_FILE}. Unpack the file that you want.")
+        return _vectors_in(TextFile(wanted[0].gunzipped()))
+
+
+def _vectors_in(file: TextFile) -> dict[str, np.ndarray]:
     vectors: dict[str, np.ndarray] = {}
-    size, promised, count = 0, 0, 0
-    for number, line in enumerate(decode(data, path.name, []).split("\n"), 1):
-        cells = [cell for cell in line.replace("\t", " ").split(" ") if cell]  # not at U+00A0
+    size = promised = count = 0
+    for number, line in enumerate(file.lines(), 1):
+        cells = list(filter(None, line.rstrip("\n").replace("\t", " ").split(" ")))  # not at U+00A0
         if not size and len(cells) == 2 and all(cell.isdecimal() for cell in cells):
             promised, size = map(int, cells)  # word2vec's header
         elif cells:
-            size = size or len(cells) - 1
-            try:
-                vector = np.array(cells[-size:], dtype=np.float32)
-                sound = len(cells) > size and bool(np.isfinite(vector).all())
-                sound = sound and not (len(cells) > size + 1 and "." in cells[1].strip("."))
-            except ValueError:
-                sound = False
-            if not sound:
+            word_is_a_space = line[0] in " \t" and _numbers(cells) is not None
+            size = size or len(cells) - (0 if word_is_a_space else 1)
+            vector = _numbers(cells[-size:])
+            spelling = cells[:-size]
+            too_many = len(spelling) > 1 and re.fullmatch(r"-?\d+\.\d+", spelling[-1])
+            if (
+                vector is None
+                or len(vector) < size
+                or too_many
+                or not (spelling or word_is_a_space)
+            ):
                 raise GrandmaError(
-                    f"{path.name}, line {number}: {line[:40]!r} is not a word and {size} numbers. "
+                    f"{file.name}, line {number}: {line[:40]!r} is not a word and {size} numbers. "
                     "Give a whole GloVe or word2vec text file."
                 )
-            word, count = " ".join(cells[:-size]), count + 1
+            count += 1
+            word = " ".join(spelling)
             if word == word.lower() or word.lower() not in vectors:
                 vectors[word.lower()] = vector
     if count < max(promised, 1):
-        raise GrandmaError(f"{path.name} holds only {count:,} vectors. Get the whole file again.")
+        raise GrandmaError(f"{file.name} holds only {count:,} vectors. Get the whole file again.")
     return vectors
+
+
+def _numbers(cells: list[str]) -> np.ndarray | None:
+    try:
+        vector = np.array(cells, dtype=np.float32)
+    except ValueError:
+        return None
+    return vector if np.isfinite(vector).all() else None
 
 
 def _from_minilm() -> Lookup:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
+from weakref import WeakSet
 
 import torch
 import transformers
@@ -18,11 +19,13 @@ from tokenizers import pre_tokenizers
 
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.hub import encoder_folder
-from grandma_lib.core.marks import plain
+from grandma_lib.core.marks import BRACKET_SPELLINGS, plain
 
 WEIGHTS_FORMAT = 1
 _URL = re.compile(r"(?:https?://|www\.)\S+", re.IGNORECASE)
 _LONGEST_WORD = 40
+_TREEBANK = {bracket: spelling for spelling, bracket in BRACKET_SPELLINGS.items()} | {"‘": "`"}
+_OWN: WeakSet[ChartParser] = WeakSet()  # the models that `build` made
 
 transformers.logging.disable_progress_bar()
 warnings.filterwarnings("ignore", ".*arg_constraints")  # torch_struct, on every decode
@@ -40,7 +43,9 @@ class _Retokenizer(retokenization.Retokenizer):
         special = self.tokenizer("a", return_special_tokens_mask=True)["special_tokens_mask"]
         if not special[-1] or not (special[0] or self.is_t5):
             raise GrandmaError(f"The parser in {name!r} needs a BERT-style or T5 encoder.")
-        self.retain_start_stop, self.start_token_idx, self.stop_token_idx = retain_start_stop, 0, -1
+        self.retain_start_stop = retain_start_stop
+        self.start_token_idx = 0
+        self.stop_token_idx = -1
 
 
 retokenization.Retokenizer = _Retokenizer
@@ -61,6 +66,7 @@ def build(config: dict[str, Any]) -> ChartParser:
     tags, labels = ({name: i for i, name in enumerate(config[key])} for key in ("tags", "labels"))
     model = ChartParser(tags, labels, None, hparams)
     model.pretrained_model.pooler = None
+    _OWN.add(model)
     return model
 
 
@@ -100,6 +106,8 @@ def spell(model: ChartParser, token: str) -> tuple[str, int]:
     """A token as the encoder should see it, and the number of subwords that this takes."""
     tokenizer = model.retokenizer.tokenizer
     word = _URL.sub("www.site.com", plain(token))[-_LONGEST_WORD:]
+    if model not in _OWN:  # benepar's models learned from the Treebank's -- for a dash
+        [word] = ptb_unescape.ptb_unescape([word])
     pieces = tokenizer.tokenize(word)
     return (word, len(pieces)) if set(pieces) - {"▁"} else (tokenizer.unk_token, 2)
 
@@ -109,11 +117,22 @@ def encode(model: ChartParser, sentences: Sequence[Sequence[str]]) -> dict[str, 
     rows = []
     for tokens in sentences:
         words = [spell(model, token)[0] for token in tokens]
-        # T5's subwords depend on spacing; BERT's do not.
-        natural = model.retokenizer.is_t5
-        spaces = ptb_unescape.guess_space_after(words) if natural else [True] * len(words)
+        spaces = [True] * len(words) if model in _OWN else _spaces_after(tokens, words)
         rows.append(model.encode(SimpleNamespace(words=words, space_after=spaces, tree=None)))
     return {name: value.to(model.device) for name, value in model.pad_encoded(rows).items()}
+
+
+def _spaces_after(tokens: Sequence[str], words: list[str]) -> list[bool]:
+    """benepar's guess at the spacing, which needs brackets and quotes in Treebank spelling."""
+    spelt = []
+    quoted = False
+    for token, word in zip(tokens, words, strict=True):
+        if word == '"':
+            quoted = token in ("“", "„", "«", "``") or (token == '"' and not quoted)
+            spelt.append("``" if quoted else "''")
+        else:
+            spelt.append(_TREEBANK.get(token, word))
+    return ptb_unescape.guess_space_after(spelt)
 
 
 def score(
@@ -134,9 +153,11 @@ def score(
     states = model.pretrained_model(batch["input_ids"], batch["attention_mask"]).last_hidden_state
     places = batch["words_from_tokens"].clamp(min=0)
     words = model.project_pretrained(states[torch.arange(len(states))[:, None], places])
-    half, linear = model.d_model // 2, model.f_label[0]
+    half = model.d_model // 2
+    linear = model.f_label[0]
     posts = torch.cat([words[:, :-1, :half], words[:, 1:, half:]], -1) @ linear.weight.T
-    flat, offset = posts.flatten(0, 1), rows * posts.shape[1]
+    flat = posts.flatten(0, 1)
+    offset = rows * posts.shape[1]
     hidden = (flat + linear.bias).index_select(0, offset + last + 1)
     spans = model.f_label[1:](hidden - flat.index_select(0, offset + first))
     tags = None if model.f_tag is None else model.f_tag(words[:, 1:-1][real])

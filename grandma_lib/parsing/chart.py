@@ -56,7 +56,8 @@ class Chart:
 
         # The best score of each span is kept twice, by start and by end, so that all the ways
         # of splitting all the spans of one width are one addition of two slices.
-        by_start, by_end = np.zeros((n + 1, n + 1)), np.zeros((n + 1, n + 1))
+        by_start = np.zeros((n + 1, n + 1))
+        by_end = np.zeros((n + 1, n + 1))
         split = np.zeros((n, n + 1), dtype=int)
         for width in range(1, n + 1):
             count = n - width + 1

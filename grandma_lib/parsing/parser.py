@@ -8,13 +8,15 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from grandma_lib.core.archives import members
 from grandma_lib.core.cache import cache_folder, cached_each, fingerprint, replacing
-from grandma_lib.core.downloads import fetch
+from grandma_lib.core.devices import batches_of, best_device
+from grandma_lib.core.downloads import DOWNLOADS, fetch
 from grandma_lib.core.errors import GrandmaError, GrandmaWarning
-from grandma_lib.core.files import existing, members
-from grandma_lib.core.marks import is_mark, kind_of
+from grandma_lib.core.files import existing
+from grandma_lib.core.marks import ENDINGS, is_mark, kind_of
 from grandma_lib.data.conditions import ALL_MARKS
-from grandma_lib.data.tokens import ENDINGS, Sentences, sentences, tokenize, without_marks
+from grandma_lib.data.tokens import Sentences, sentences, tokenize, without_marks
 from grandma_lib.parsing.chart import Chart
 from grandma_lib.trees.brackets import read_tree
 from grandma_lib.trees.tree import ROOT, Tree
@@ -23,21 +25,22 @@ WEIGHTS = Path(__file__).with_name("masc.safetensors")
 RUN_ON_WORDS = 60  # a piece of text that has no . ! or ? to end it
 SENTENCE_TOKENS = 150
 SENTENCE_SUBWORDS = 500
-_RECIPE = 1  # part of every cached tree's key: raise it when the same input would parse otherwise
+_RECIPE = 2  # part of every cached tree's key: raise it when the same input would parse otherwise
 
 
 class Parser:
     """A benepar model, loaded when a tree is first needed that the cache lacks."""
 
     def __init__(self, path: Path, identity: str) -> None:
-        self.path, self.identity = path, identity
+        self.path = path
+        self.identity = identity
 
     @cached_property
     def model(self) -> Any:
         """benepar's `ChartParser`, on the GPU where there is one."""
         import torch
 
-        from grandma_lib.parsing import adapter, hardware
+        from grandma_lib.parsing import adapter
 
         load = adapter.load_folder if self.path.is_dir() else adapter.load_weights
         try:
@@ -50,7 +53,7 @@ class Parser:
                 f"The parser at {str(self.path)!r} cannot be loaded ({type(error).__name__}: "
                 f"{str(error)[:100]}). Give a whole benepar model folder, or 'masc'."
             ) from None
-        return model.eval().to(hardware.best_device())
+        return model.eval().to(best_device())
 
     @cached_property
     def labels(self) -> list[str]:
@@ -61,9 +64,9 @@ class Parser:
         """Each piece's place and its chart, shortest first."""
         import torch
 
-        from grandma_lib.parsing import adapter, hardware
+        from grandma_lib.parsing import adapter
 
-        for batch in hardware.batches_of([self._subwords(piece) + 2 for piece in pieces]):
+        for batch in batches_of([self._subwords(piece) + 2 for piece in pieces]):
             rows = [pieces[i] for i in batch]
             with torch.no_grad():
                 spans, tags = adapter.score(self.model, adapter.encode(self.model, rows))
@@ -138,7 +141,7 @@ def get_parser(name: str | Path = "masc") -> Parser:
     if name == "masc":
         path = WEIGHTS
     elif name == "benepar_en3" and not Path(name).is_dir():
-        path = _unpacked("benepar_en3")
+        path = _in_nltk_data("benepar_en3") or _unpacked("benepar_en3")
     else:
         path = existing(name, "parser", ", or use 'masc' or 'benepar_en3'")
     if path.is_dir() and not (path / "benepar_model.bin").is_file():
@@ -149,27 +152,55 @@ def get_parser(name: str | Path = "masc") -> Parser:
 _parser = lru_cache(maxsize=2)(Parser)
 
 
+def _in_nltk_data(name: str) -> Path | None:
+    """The copy that `benepar.download` leaves, if there is one."""
+    import nltk.data
+
+    folders = (Path(root, "models", name) for root in nltk.data.path)
+    return next((folder for folder in folders if folder.is_dir()), None)
+
+
 def _unpacked(name: str) -> Path:
     folder = cache_folder() / "parsers" / name
     done = folder / "unpacked"
     if not done.exists():
-        for inner, data in members(fetch(name), lambda inner: True):
-            with replacing(folder / inner.name) as scratch:  # by base name: nothing can escape
-                scratch.write_bytes(data)
+        with members(fetch(DOWNLOADS[name])) as files:
+            for file in files:
+                with replacing(folder / file.name) as scratch:  # by base name: nothing can escape
+                    scratch.write_bytes(file.gunzipped().read())
         done.touch()
     return folder
 
 
 def parse(text: str, strip: bool = False, parser: str | Path = "masc") -> Tree:
-    """The tree of a text, with its sentences under one root. `strip` removes the marks first."""
-    chosen, split = get_parser(parser), sentences_of(text, strip)
+    """Find the phrases of a text.
+
+    Args:
+        text: One or more sentences.
+        strip: Whether to remove the marks first.
+        parser: "masc", "benepar_en3", a benepar folder or a file of weights.
+
+    Returns:
+        A tree with the sentences under one root. It draws itself in a notebook.
+    """
+    chosen = get_parser(parser)
+    split = sentences_of(text, strip)
     if note := chosen.note_on(split):
         warnings.warn(note, GrandmaWarning, stacklevel=2)
     return chosen.trees([split])[0]
 
 
 def parse_all(texts: Iterable[str], strip: bool = False, parser: str | Path = "masc") -> list[Tree]:
-    """The trees of many texts, in batches and through the cache. Long sentences go in pieces."""
+    """`parse` for many texts, in batches and through the cache. Long sentences go in pieces.
+
+    Args:
+        texts: A list of texts.
+        strip: Whether to remove the marks first.
+        parser: As for `parse`.
+
+    Returns:
+        A tree for each text, without confidences.
+    """
     if isinstance(texts, str):
         raise GrandmaError("parse_all got one text; give it a list, or use parse.")
     return list(get_parser(parser).cached_trees([sentences_of(text, strip) for text in texts]))

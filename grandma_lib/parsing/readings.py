@@ -31,8 +31,19 @@ class Forced(NamedTuple):
 
 
 def force(text: str, words: str, label: str | None = None, parser: str | Path = "masc") -> Forced:
-    """Make the first occurrence of `words` a phrase, with `label` if given. "none" forbids it."""
-    split, wanted = sentences_of(text), [token.text for token in tokenize(words)]
+    """Find the best tree in which some words form a phrase.
+
+    Args:
+        text: The text to parse.
+        words: The phrase, as it first occurs in the text.
+        label: Its label, such as "NP". By default any will do, and "none" forbids the phrase.
+        parser: As for `parse`.
+
+    Returns:
+        The `best` tree, the `forced` one, and its `cost` in log-odds.
+    """
+    split = sentences_of(text)
+    wanted = [token.text for token in tokenize(words)]
     tokens = [token for sentence in split for token in sentence]
     starts = [i for i in range(len(tokens)) if wanted and tokens[i : i + len(wanted)] == wanted]
     if not starts:
@@ -45,12 +56,14 @@ def force(text: str, words: str, label: str | None = None, parser: str | Path = 
 
 def force_bracket(parser: Parser, text: Sentences, bracket: Bracket) -> Forced:
     """Both trees of the sentence that holds the bracket, whose places count the text's tokens."""
-    start, end = bracket.start, bracket.end
+    start = bracket.start
+    end = bracket.end
     for piece in (piece for sentence in text for piece in parser.pieces(sentence)):
         if 0 <= start < end <= len(piece):
             [(_, chart)] = parser.charts([piece])
             best, top = best_tree(chart)
             forced, score = chart.best(len(best.children) == 1, Bracket(start, end, bracket.label))
             return Forced(best, forced, max(0.0, top - score))
-        start, end = start - len(piece), end - len(piece)
+        start = start - len(piece)
+        end = end - len(piece)
     raise GrandmaError("A bracket must start before it ends, within one sentence. Move an end.")

@@ -7,7 +7,8 @@ import ipywidgets as w
 import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.data.corpus import Corpus, Source, load_texts
+from grandma_lib.data.corpus import Corpus
+from grandma_lib.data.loading import Source, load_texts
 from grandma_lib.parsing.parser import parse_all
 from grandma_lib.show.page import Shown, say, table
 from grandma_lib.trees.search import concordance, most_changed, search
@@ -34,7 +35,9 @@ class CorpusBrowser(w.VBox):
         parser: str | Path,
         chosen: Callable[[str], None],
     ) -> None:
-        self._parser, self._chosen, self._trees = parser, chosen, dict[bool, list[Tree]]()
+        self._parser = parser
+        self._chosen = chosen
+        self._trees = dict[bool, list[Tree]]()
         self.texts: list[str] = []
         if isinstance(corpus, str | Path | pd.DataFrame):
             self.texts = load_texts(corpus)
@@ -44,7 +47,8 @@ class CorpusBrowser(w.VBox):
         self.number = w.BoundedIntText(description="Text", layout={"width": "170px"})
         self.query = w.Text("NP < PP", description="Query", placeholder="a pattern or a mark")
         self.results = w.HTML(layout={"max_height": "400px", "overflow": "auto"})
-        self.status, self.buttons = w.HTML(), dict[str, w.Button]()
+        self.status = w.HTML()
+        self.buttons = dict[str, w.Button]()
         moves = {
             "Open": self._open,
             "Previous": lambda: self._step(-1),
@@ -72,8 +76,11 @@ class CorpusBrowser(w.VBox):
         return button
 
     def _open(self) -> str:
-        self.texts, self._trees, self._visited = load_texts(self.path.value.strip()), {}, False
-        self.number.value, self.number.max = 0, len(self.texts) - 1
+        self.texts = load_texts(self.path.value.strip())
+        self._trees = {}
+        self._visited = False
+        self.number.value = 0
+        self.number.max = len(self.texts) - 1
         return self._step(0)
 
     def _step(self, by: int) -> str:
@@ -94,7 +101,9 @@ class CorpusBrowser(w.VBox):
 
 
 def _found(rows: pd.DataFrame) -> str:
-    count = f"{len(rows):,} found" + f"; the first {_ROWS_SHOWN}" * (len(rows) > _ROWS_SHOWN)
+    count = f"{len(rows):,} found"
+    if len(rows) > _ROWS_SHOWN:
+        count += f"; the first {_ROWS_SHOWN}"
     return (
         say(f"{count}. Put a number into Text to see it.").html + table(rows[:_ROWS_SHOWN], 2).html
     )

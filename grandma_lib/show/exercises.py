@@ -78,7 +78,15 @@ EXERCISES: dict[str, tuple[Callable[[Any], Any], str]] = {
 
 
 def check(exercise: str, answer: Any) -> Shown:
-    """Say whether an answer is right. None is no attempt."""
+    """Check an answer to an exercise.
+
+    Args:
+        exercise: The exercise's name, as its notebook gives it.
+        answer: The answer. None is no attempt.
+
+    Returns:
+        A sentence to display, with a hint if the answer is wrong.
+    """
     correct, hint = EXERCISES[choose("exercise", exercise, EXERCISES)]
     if answer is None:
         return say("Not tried yet.")

@@ -8,7 +8,8 @@ from pathlib import Path
 import ipywidgets as w
 
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.data.corpus import Corpus, Source
+from grandma_lib.data.corpus import Corpus
+from grandma_lib.data.loading import Source
 from grandma_lib.data.tokens import Token, sentences
 from grandma_lib.parsing.chart import NO_PHRASE, Bracket, phrase_labels
 from grandma_lib.parsing.parser import get_parser
@@ -33,12 +34,14 @@ class Explorer(w.VBox):
     def __init__(
         self, text: str, corpus: Corpus | Source | Sequence[str] | None, parser: str | Path
     ) -> None:
-        self._parser, self._busy = get_parser(parser), False
+        self._parser = get_parser(parser)
+        self._busy = False
         self._tree = lru_cache(maxsize=64)(self._parse)
         self.shown: Tree | Diff = Tree("ROOT")
         self.text = w.Textarea(text, placeholder="Type or paste a text", rows=2, layout=_WIDE)
         self.switches = Switches(self._edited)
-        self.first, self.last = w.Dropdown(description="From"), w.Dropdown(description="to")
+        self.first = w.Dropdown(description="From")
+        self.last = w.Dropdown(description="to")
         labels = [("any phrase", None), ("no phrase", NO_PHRASE)]
         labels += [(name, name) for name in phrase_labels(self._parser.labels)]
         self.label = w.Dropdown(description="as", options=labels)
@@ -53,7 +56,8 @@ class Explorer(w.VBox):
         self.view = w.ToggleButtons(options=list(self._views), style={"button_width": "130px"})
         self._controls = w.Box(layout={"flex_flow": "row wrap"})
         self.picture = w.HTML(layout=_WIDE).add_class("grandma-view")
-        self.export, self.links = w.Button(description="Export…"), w.HTML()
+        self.export = w.Button(description="Export…")
+        self.links = w.HTML()
         self.browser = CorpusBrowser(corpus, parser, lambda text: setattr(self.text, "value", text))
 
         self.text.observe(lambda _: self.switches.show(self.text.value), "value")
@@ -61,10 +65,18 @@ class Explorer(w.VBox):
         for control in (self.first, self.last, self.label, self.brackets):
             control.observe(lambda _: self._draw(self._view_at_hand), "value")
         self.export.on_click(lambda _: self._offer_files())
-        super().__init__([
-            self.browser.stepper, self.text, self.switches, self.view, self._controls,
-            self.picture, w.HBox([self.export, self.links]), self.browser,
-        ])  # fmt: skip
+        super().__init__(
+            [
+                self.browser.stepper,
+                self.text,
+                self.switches,
+                self.view,
+                self._controls,
+                self.picture,
+                w.HBox([self.export, self.links]),
+                self.browser,
+            ]
+        )
         self.switches.show(text)
 
     def __repr__(self) -> str:
@@ -84,13 +96,15 @@ class Explorer(w.VBox):
 
     def _refilled(self) -> str:
         """The view at hand, with its controls fitted to the edited text."""
-        self._busy, tokens = True, self.switches.edited
+        self._busy = True
+        tokens = self.switches.edited
         try:
             if self.view.value == "Force a bracket":
                 options = [(f"{i + 1}  {token.text}", i) for i, token in enumerate(tokens)]
                 self.first.options = self.last.options = options
                 if options:
-                    self.first.value, self.last.value = 0, min(1, len(options) - 1)
+                    self.first.value = 0
+                    self.last.value = min(1, len(options) - 1)
             elif self.view.value == "Brackets":
                 self.brackets.value = ""  # stays so if the text is refused
                 self.brackets.value = str(self._show_edited())
@@ -100,14 +114,16 @@ class Explorer(w.VBox):
 
     def _draw(self, view: Callable[[], str]) -> None:
         if not self._busy:
-            self.picture.value, self.links.value = guarded(view), ""
+            self.picture.value = guarded(view)
+            self.links.value = ""
 
     def _show_edited(self) -> Tree:
         self.shown = self._tree(tuple(self.switches.edited))
         return self.shown
 
     def _trees(self) -> str:
-        typed, edited = self._tree(tuple(self.switches.typed)), self._show_edited()
+        typed = self._tree(tuple(self.switches.typed))
+        edited = self._show_edited()
         pair = Diff(typed, edited, ("as typed", "as switched"))
         self.shown = edited if typed is edited else pair
         note = self._parser.note_on(sentences(self.switches.edited))
@@ -140,5 +156,14 @@ def explore(
     corpus: Corpus | Source | Sequence[str] | None = None,
     parser: str | Path = "masc",
 ) -> Explorer:
-    """The explorer. `corpus` is a name, a path, a corpus or a list of texts to step through."""
+    """Open the tree explorer in JupyterLab.
+
+    Args:
+        text: The text to start with.
+        corpus: A name, a path, a corpus or a list of texts, to step through and to search.
+        parser: As for `parse`.
+
+    Returns:
+        The widget. Its `shown` is the tree or diff on view.
+    """
     return Explorer(text, corpus, parser)

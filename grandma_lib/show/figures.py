@@ -12,16 +12,25 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-KEPT, STRIPPED, INK = "#0072b2", "#d55e00", "#333333"
+KEPT = "#0072b2"
+STRIPPED = "#d55e00"
+INK = "#333333"
 _CONDITIONS = {"kept": (KEPT, "o"), "stripped": (STRIPPED, "s"), "pruned": ("#009e73", "D")}
 _OTHERS = ["#333333", "#cc79a7", "#e69f00", "#56b4e9", "#999999", "#882255"]
 _THEME: Any = {
     "text.parse_math": False,  # "$5 or $6" is text
-    "font.size": 10, "figure.titlesize": 12, "figure.titleweight": "bold", "axes.titlesize": 10,
-    "axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False,
-    "axes.grid": True, "grid.color": "0.92", "axes.axisbelow": True,
+    "font.size": 10,
+    "figure.titlesize": 12,
+    "figure.titleweight": "bold",
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "axes.grid": True,
+    "grid.color": "0.92",
+    "axes.axisbelow": True,
     "figure.constrained_layout.use": True,
-}  # fmt: skip
+}
 
 
 def themed(function: Any) -> Any:
@@ -61,7 +70,8 @@ def intervals(
     percent: bool = False,
 ) -> Figure:
     """A dot for each `value` with its interval (`low`, `high`): by row, colour and panel."""
-    names, hues = list(data[rows].unique()), list(data[hue].unique()) if hue else [None]
+    names = list(data[rows].unique())
+    hues = list(data[hue].unique()) if hue else [None]
     parts = list(data.groupby(panel, sort=False)) if panel else [("", data)]
     across = min(len(parts), 5 if len(parts) > 8 else 4)
     down = -(-len(parts) // across)
@@ -87,7 +97,8 @@ def intervals(
         if percent:
             axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
     if hue:
-        labels, columns = [_short(one, 30) for one in handles], -(-len(hues) // 25)
+        labels = [_short(one, 30) for one in handles]
+        columns = -(-len(hues) // 25)
         figure.legend(
             handles.values(), labels, title=hue, loc="outside right center", ncols=columns
         )
@@ -144,7 +155,8 @@ def lengths(measures: pd.DataFrame, cut: int) -> Figure:
     import seaborn as sns
 
     figure = Figure(figsize=(8.5, 2.8))
-    axes, top = figure.subplots(), max(cut + 10, measures["words"].quantile(0.99))
+    axes = figure.subplots()
+    top = max(cut + 10, measures["words"].quantile(0.99))
     words = measures["words"].clip(upper=top)
     sns.histplot(words, binwidth=max(2, round(top / 70)), binrange=(0, top), color="0.55", ax=axes)
     axes.axvline(cut, color=INK, linestyle="--", label=f"the cut, at {cut} words")
@@ -179,25 +191,34 @@ def learning_curves(histories: pd.DataFrame) -> Figure:
 @themed
 def architecture(settings: Any) -> Figure:
     """The paper's model, at these settings' sizes."""
-    text, tree, fused = 2 * settings.text_size, 2 * settings.tree_size, settings.fusion_size
+    text = 2 * settings.text_size
+    tree = 2 * settings.tree_size
+    fused = settings.fusion_size
     boxes = [
-        (0, 1, "Let 's eat , grandma !"), (1, 1, "word vectors"),
+        (0, 1, "Let 's eat , grandma !"),
+        (1, 1, "word vectors"),
         (2, 1, f"BiGRU and attention: {text} numbers"),
-        (0, 0, "parser: ROOT S VP VB Let …"), (1, 0, "label and word vectors"),
-        (2, 0, f"BiGRU, last states: {tree} numbers"), (3, 0.5, f"fusion: {fused} numbers"),
+        (0, 0, "parser: ROOT S VP VB Let …"),
+        (1, 0, "label and word vectors"),
+        (2, 0, f"BiGRU, last states: {tree} numbers"),
+        (3, 0.5, f"fusion: {fused} numbers"),
         (4, 0.5, f"classifier: {fused}, {settings.hidden_size}, a score a class"),
-    ]  # fmt: skip
+    ]
     figure = Figure(figsize=(9.5, 2.9))
     axes = figure.subplots(subplot_kw={"xlim": (-0.5, 4.5), "ylim": (-0.65, 1.65)})
     axes.set_axis_off()
     fills = {1: "#fbf0d9", 0: "#d9f0e9", 0.5: "#eeeeee"}
     drawn = [
         axes.text(
-            x, y, textwrap.fill(words, 14), ha="center", va="center",
+            x,
+            y,
+            textwrap.fill(words, 14),
+            ha="center",
+            va="center",
             bbox={"boxstyle": "round,pad=0.5", "facecolor": fills[y], "edgecolor": "0.4"},
         )
         for x, y, words in boxes
-    ]  # fmt: skip
+    ]
     for a, b in [(0, 1), (1, 2), (0, 3), (3, 4), (4, 5), (2, 6), (5, 6), (6, 7)]:
         ends = {"patchA": drawn[a].get_bbox_patch(), "patchB": drawn[b].get_bbox_patch()}
         axes.annotate("", boxes[b][:2], boxes[a][:2], arrowprops={"arrowstyle": "-|>", **ends})
@@ -214,15 +235,18 @@ def growth(curves: pd.DataFrame) -> Figure:
     parts = [*kept.groupby(kept["model"].str.removesuffix("+tree"), sort=False)]
     parts.append(("controls", curves.drop(kept.index)))
     figure = Figure(figsize=(10, 3.4))
-    grid, handles = figure.subplots(1, len(parts), sharey=True), {}
+    grid = figure.subplots(1, len(parts), sharey=True)
+    handles = {}
     for axes, (title, part) in zip(grid, parts, strict=True):
         for (model, condition), line in part.groupby(["model", "condition"]):
             name = "with the tree" if "+" in model else "text alone"
             name = condition if condition != "kept" else model if title == "controls" else name
             colour, style = {
-                "text alone": (INK, "o--"), "with the tree": ("#cc79a7", "^-"),
-                "stripped": (STRIPPED, "s-"), "bag_of_words": ("0.5", "x:"),
-            }[name]  # fmt: skip
+                "text alone": (INK, "o--"),
+                "with the tree": ("#cc79a7", "^-"),
+                "stripped": (STRIPPED, "s-"),
+                "bag_of_words": ("0.5", "x:"),
+            }[name]
             size = 12 if name == "bag_of_words" else 6  # it lies under the stripped line
             [handles[name]] = axes.plot(
                 "training_rows", "accuracy", style, data=line, color=colour, markersize=size

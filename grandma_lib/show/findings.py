@@ -4,7 +4,7 @@ import pandas as pd
 
 from grandma_lib.data.corpus import Corpus
 from grandma_lib.show.page import Shown, say
-from grandma_lib.study.records import predictions
+from grandma_lib.study.details import predictions
 
 _SPELT_OUT = 8  # of more comparisons than this, the inconclusive and equivalent are summed up
 _MEANING = {
@@ -24,7 +24,7 @@ def verdict(contrasts: pd.DataFrame) -> Shown:
     spelt = found | (contrasts["splits"] < 2) | (len(contrasts) <= _SPELT_OUT)
     lines = []
     for row in contrasts[spelt].itertuples():
-        where = f"{row.corpus}, " * (contrasts["corpus"].nunique() > 1)
+        where = f"{row.corpus}, " if contrasts["corpus"].nunique() > 1 else ""
         line = f"{where}{row.model}, adding {row.adding}: {100 * row.difference:+.1f} points"
         if row.splits < 2:
             lines.append(f"{line}. One split gives no verdict.")
@@ -32,7 +32,8 @@ def verdict(contrasts: pd.DataFrame) -> Shown:
             line += f" ({100 * row.low:+.1f} to {100 * row.high:+.1f}); {_MEANING[row.verdict]}."
             lines.append(f"{line} Detectable: {100 * row.detectable:.1f} points.")
     for corpus, rows in contrasts[~spelt].groupby("corpus", sort=False):
-        gain, reach = 100 * rows["difference"], 100 * rows["detectable"]
+        gain = 100 * rows["difference"]
+        reach = 100 * rows["detectable"]
         lines.append(
             f"{corpus}: in the {len(rows)} comparisons with no detected effect, gains run from "
             f"{gain.min():+.1f} to {gain.max():+.1f} points. Detectable: {reach.min():.1f} to "

@@ -22,8 +22,9 @@ from grandma_lib.core.profiles import (
     settings_for,
 )
 from grandma_lib.data.conditions import CONDITIONS
-from grandma_lib.data.corpus import CREDITS, Corpus, load_corpus, load_texts
-from grandma_lib.learn.inputs import MODELS
+from grandma_lib.data.corpus import Corpus
+from grandma_lib.data.loading import load_corpus, load_texts
+from grandma_lib.data.named import named_corpus
 from grandma_lib.parsing import dependencies
 from grandma_lib.show import figures, page
 from grandma_lib.study.results import RUN, load_runs
@@ -31,6 +32,7 @@ from grandma_lib.trees.diff import Diff
 from grandma_lib.trees.export import export
 
 _PATHS = ("corpus", "parser", "vectors", "encoder", "runs", "pairs")
+_READING = ("text", "label", "group", "mapping", "split", "encoding")
 _EXPLORED_TEXTS = 1000
 
 
@@ -48,30 +50,36 @@ class Notebook:
 
     def corpus(self) -> Corpus:
         """The corpus that the parameters name, sampled as the profile says."""
-        given = {k: self.parameters.get(k) for k in ("text", "label", "group", "mapping")}
-        rows, seed = self.settings.rows, self.settings.seed
-        return load_corpus(self.parameters["corpus"], rows=rows, seed=seed, **given)
+        given = {k: self.parameters.get(k) for k in _READING}
+        sample = {"rows": self.settings.rows, "seed": self.settings.seed}
+        return load_corpus(self.parameters["corpus"], **given | sample)
 
     def texts(self) -> list[str]:
         """The corpus's texts, which need no labels. Unless `rows` is set, a thousand at most."""
-        texts = load_texts(self.parameters["corpus"], self.parameters.get("text"))
+        source = self.parameters["corpus"]
+        encoding = self.parameters.get("encoding")
+        texts = load_texts(source, self.parameters.get("text"), encoding=encoding)
         count = min(len(texts), self.settings.rows or len(texts))
         if self.parameters.get("rows") is None:
             count = min(count, _EXPLORED_TEXTS)
-        credit = [line for name, line in CREDITS.items() if name == str(self.parameters["corpus"])]
+        credit = [entry.credit] if (entry := named_corpus(source)) else []
         display(page.say(f"Using {count:,} of the {len(texts):,} texts, drawn at random.", *credit))
         chosen = random.Random(self.settings.seed).sample(range(len(texts)), count)
         return [texts[i] for i in sorted(chosen)]
 
     def models(self, default: list[str]) -> list[str]:
-        """The models asked for, less SEDT-LSTM, with a note, if it cannot run."""
-        models = self.parameters.get("models") or default
-        if "sedt_lstm" in models and not dependencies.model_version():
-            if len(models) == 1:
-                raise GrandmaError(dependencies.MISSING)
-            display(page.say("sedt_lstm is left out.", dependencies.MISSING))
-            return [model for model in models if model != "sedt_lstm"]
-        return list(models)
+        """The models asked for. One that needs spaCy's absent model is left out, with a note."""
+        from grandma_lib.learn.models import model_named  # loads torch
+
+        names = self.parameters.get("models") or default
+        if dependencies.model_version():
+            return list(names)
+        usable = [name for name in names if model_named(name).reads != "dependencies"]
+        if not usable:
+            raise GrandmaError(dependencies.MISSING)
+        for name in sorted(set(names) - set(usable)):
+            display(page.say(f"{name} is left out.", dependencies.MISSING))
+        return usable
 
     def published(self, name: str) -> pd.DataFrame:
         """A table of results that travels with the package."""
@@ -79,7 +87,8 @@ class Notebook:
 
     def runs(self) -> pd.DataFrame:
         """The runs that the parameters name; else the published, and this output folder's."""
-        given, out = self.parameters["runs"], os.environ.get("GRANDMA_OUT")
+        given = self.parameters["runs"]
+        out = os.environ.get("GRANDMA_OUT")
         tables = [load_runs(given)]
         sources = ["the published study" if given is None else str(given)]
         if given is None and self.parameters["corpus"] is not None:
@@ -127,7 +136,14 @@ class Notebook:
 
 
 def start(namespace: dict[str, Any]) -> Notebook:
-    """Call with `globals()`, in the cell after the parameters."""
+    """Check a notebook's parameters and show its settings, in the cell after the parameters.
+
+    Args:
+        namespace: The notebook's `globals()`.
+
+    Returns:
+        A helper that loads the corpus, and shows and keeps figures and tables.
+    """
     cells = [cell for cell in namespace.get("In", []) if cell.startswith("# Parameters")]
     declared = [cell for cell in cells if not cell.startswith("# Parameters\n")]
     names = assigned_names(declared[-1]) if declared else []
@@ -135,7 +151,7 @@ def start(namespace: dict[str, Any]) -> Notebook:
     for cell in cells:
         for name in assigned_names(cell) if names and cell not in declared else []:
             choose("parameter", name, names)
-    known = [*SETTING_NAMES, *_PATHS, "text", "label", "group", "mapping", "models", "conditions"]
+    known = [*SETTING_NAMES, *_PATHS, *_READING, "models", "conditions"]
     parameters = checked({name: namespace[name] for name in names or known if name in namespace})
     namespace.update(parameters)
     settings = settings_for(**{k: v for k, v in parameters.items() if k in SETTING_NAMES})
@@ -156,9 +172,12 @@ def checked(parameters: dict[str, Any]) -> dict[str, Any]:
     for name, value in parameters.items():
         if value is None:
             continue
-        if name in ("models", "conditions"):
-            options = MODELS if name == "models" else list(CONDITIONS)
-            found[name] = [choose(name[:-1], one, options) for one in as_names(name, value)]
+        if name == "models":
+            from grandma_lib.learn.models import neural_models  # loads torch
+
+            found[name] = [choose("model", one, neural_models()) for one in as_names(name, value)]
+        elif name == "conditions":
+            found[name] = [choose("condition", one, CONDITIONS) for one in as_names(name, value)]
         elif name in ("controls", "recompute"):
             found[name] = as_flag(name, value)
         elif name in _PATHS and isinstance(value, str) and not os.path.exists(value):

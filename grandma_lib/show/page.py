@@ -32,10 +32,9 @@ def say(headline: str, *details: str) -> Shown:
     """A computed finding, set off from the fixed prose."""
     items = "".join(f"<li>{escape(detail)}</li>" for detail in details)
     style = "border-left:4px solid #0072b2;padding:2px 12px;max-width:52em"
-    html = (
-        f'<div style="{style}"><p><b>{escape(headline)}</b></p>{f"<ul>{items}</ul>" * bool(items)}'
-    )
-    return Shown(f"{html}</div>", "\n".join([headline, *details]))
+    listed = f"<ul>{items}</ul>" if items else ""
+    html = f'<div style="{style}"><p><b>{escape(headline)}</b></p>{listed}</div>'
+    return Shown(html, "\n".join([headline, *details]))
 
 
 def _cell(value: object, digits: int) -> str:

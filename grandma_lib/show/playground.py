@@ -35,7 +35,8 @@ class Playground(w.VBox):
         self.picture = w.HTML().add_class("grandma-view")
         self.switches = Switches(lambda: setattr(self.b, "value", join(self.switches.edited)))
         self.a.observe(lambda _: self.switches.show(self.a.value), "value")
-        self.a.value, self.b.value = a, b
+        self.a.value = a
+        self.b.value = b
         self.b.observe(lambda _: self._draw(), "value")
         super().__init__([self.a, self.switches, self.b, self.picture])
         self._draw()

@@ -30,12 +30,14 @@ class Switches(w.VBox):
     """`typed` is the text's tokens, and `edited` the same after the switches."""
 
     def __init__(self, changed: Callable[[], None]) -> None:
-        self._changed, self.typed = changed, list[Token]()
+        self._changed = changed
+        self.typed = list[Token]()
         self._items: list[_Item] = []
         self._buttons: list[w.Button] = []  # reused, because making a widget is slow
         self._row = w.Box(layout={"flex_flow": "row wrap"})
         self.mark = w.Dropdown(options=list(',.!?;:—…"()'), layout={"width": "60px"})
-        strip, reset = w.Button(description="All marks off"), w.Button(description="Reset")
+        strip = w.Button(description="All marks off")
+        reset = w.Button(description="Reset")
         strip.on_click(lambda _: self._restart(on=False))
         reset.on_click(lambda _: self._restart(on=True))
         hint = w.Label("Click a mark to switch it. Click a word to put this after it:")

@@ -9,14 +9,18 @@ import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError, choose
 from grandma_lib.data.columns import need_columns
-from grandma_lib.learn.inputs import BASELINES
-from grandma_lib.study.results import COLUMNS, SCORES
+from grandma_lib.learn.baselines import BASELINES
+from grandma_lib.parsing import dependencies
+from grandma_lib.study.results import FIRST_COLUMNS
+from grandma_lib.study.scores import SCORES
 from grandma_lib.study.statistics import Comparison, compare, holm
 
 Weights = dict[tuple[str, str], int]  # the sign of each model and condition in a difference
-MARKS, TREE, THESIS = "marks", "the tree", "marks × tree (the thesis)"
+MARKS = "marks"
+TREE = "the tree"
+THESIS = "marks × tree (the thesis)"
 _PRUNED = "marks, against pruned"
-_NEEDED = COLUMNS[: COLUMNS.index("versions")]
+_NEEDED = FIRST_COLUMNS[: FIRST_COLUMNS.index("versions")]
 _UNDECIDED = Comparison(np.nan, np.nan, np.nan, np.nan, np.nan, False)
 
 
@@ -31,16 +35,37 @@ def studies(runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     for corpus, of_corpus in runs.groupby("corpus", sort=False):
         groups = of_corpus.groupby(["data_hash", "shared"], sort=False)
         for number, (_, study) in enumerate(groups, 1):
-            used = study.assign(parser=study["parser"].where(study["model"] != "sedt_lstm"))
+            used = study.assign(parser=study["parser"].mask(_from_spacy(study["parser"])))
             for kind in ("vectors", "parser", "encoder"):
                 if len({name.split("@")[-1] for name in used[kind].dropna()}) > 1:
                     raise GrandmaError(
                         f"The runs on {corpus!r} differ in their {kind}, so they cannot be paired. "
                         "Give each set its own folder, or its own name in the corpus column."
                     )
+            _require_one_code(study)
             study = study.drop_duplicates(["model", "condition", "split"])
             which = f" ({number}: {study['profile'].iloc[0]}, {study['n_test'].iloc[0]:,} tested)"
-            yield f"{corpus}{which * (len(groups) > 1)}", study
+            yield corpus + which if len(groups) > 1 else corpus, study
+
+
+def _require_score(runs: pd.DataFrame, score: str) -> None:
+    remedy = "Run its sweep again, or choose another score."
+    need_columns(runs, [choose("score", score, SCORES)], "The table of runs", remedy)
+
+
+def _from_spacy(parsers: pd.Series) -> pd.Series:
+    return parsers.map(lambda name: str(name).startswith(dependencies.MODEL))
+
+
+def _require_one_code(study: pd.DataFrame) -> None:
+    """Refuse an arm whose runs come from two versions of a user's own model or condition."""
+    if "code" in study:
+        for (model, condition), arm in study.groupby(["model", "condition"]):
+            if arm["code"].nunique() > 1:
+                raise GrandmaError(
+                    f"The runs of {model} ({condition}) come from different versions of your code, "
+                    "so they cannot be pooled. Keep one version's runs, or give each its own name."
+                )
 
 
 def contrasts(
@@ -48,11 +73,19 @@ def contrasts(
 ) -> pd.DataFrame:
     """What marks add, what the tree adds, and whether the tree adds more with marks.
 
-    With `controls`: kept against each further condition. Verdicts follow p-values that are
-    Holm-adjusted over the whole table. Arms that share only one split get no verdict.
+    Args:
+        runs: A table from `sweep` or `load_runs`.
+        margin: The largest difference that does not matter: 0.01 is one point.
+        controls: Whether to compare `kept` with each further condition instead.
+        score: The column to compare.
+
+    Returns:
+        A row for each comparison. Verdicts follow p-values that are Holm-adjusted over the whole
+        table. Arms that share only one split get no verdict.
     """
-    choose("score", score, SCORES)
-    rows, found = [], []
+    _require_score(runs, score)
+    rows = []
+    found = []
     for title, study in studies(runs):
         scores = study.pivot(index="split", columns=["model", "condition"], values=score)
         sizes = study["n_train"].mean(), study["n_test"].mean()
@@ -72,7 +105,9 @@ def contrasts(
 
 def _questions(study: pd.DataFrame, controls: bool) -> Iterator[tuple[str, str, Weights]]:
     for model, arms in study[~study["model"].isin(BASELINES)].groupby("model", sort=False):
-        kept, stripped, plain = (model, "kept"), (model, "stripped"), model.removesuffix("+tree")
+        kept = (model, "kept")
+        stripped = (model, "stripped")
+        plain = model.removesuffix("+tree")
         if controls:
             for other in arms.drop_duplicates("run")["condition"].unique():
                 if other not in ("kept", "stripped", "pruned"):
@@ -87,12 +122,21 @@ def _questions(study: pd.DataFrame, controls: bool) -> Iterator[tuple[str, str, 
 
 
 def summary(runs: pd.DataFrame, score: str = "accuracy") -> pd.DataFrame:
-    """Each arm's mean score, with its corrected 95% interval where it has two splits or more."""
-    choose("score", score, SCORES)
+    """How well each arm did.
+
+    Args:
+        runs: A table from `sweep` or `load_runs`.
+        score: The column to average.
+
+    Returns:
+        Each arm's mean score, with its corrected 95% interval where it has two splits or more.
+    """
+    _require_score(runs, score)
     rows = []
     for title, study in studies(runs):
         for arm, group in study.dropna(subset=score).groupby(["model", "condition"], sort=False):
-            scores, sizes = group[score].to_numpy(float), group[["n_train", "n_test"]].mean()
+            scores = group[score].to_numpy(float)
+            sizes = group[["n_train", "n_test"]].mean()
             one = compare(scores, 0 * scores, *sizes) if len(scores) > 1 else _UNDECIDED
             low, high = np.clip([one.low, one.high], 0, 1)
             rows.append([title, *arm, len(scores), scores.mean(), low, high])

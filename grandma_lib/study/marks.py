@@ -40,17 +40,27 @@ def plant(corpus: Corpus, worth: float, accuracy: float, seed: int = 0) -> Corpu
 
     A model that scores `accuracy` errs on `1 - accuracy` of the marked texts, so marking a share
     `worth / (1 - accuracy)` lets it gain `worth`. The mark opens the text.
+
+    Args:
+        corpus: The corpus to copy.
+        worth: The gain in accuracy that the mark should allow, such as 0.05.
+        accuracy: The model's accuracy without it.
+        seed: Chooses the texts.
+
+    Returns:
+        The copy.
     """
     if not 0 < worth <= 1 - accuracy:
         raise GrandmaError(
             f"A mark worth {worth:.3f} cannot be planted where accuracy is {accuracy:.3f}. "
             "Use more splits or rows, so that a smaller effect can be detected."
         )
-    share, frame = worth / (1 - accuracy), corpus.frame.copy()
+    share = worth / (1 - accuracy)
+    frame = corpus.frame.copy()
     chosen = np.random.default_rng(seed).random(len(frame)) < share
     marks = dict(zip(corpus.classes, _UNUSED, strict=False))
     frame.loc[chosen, "text"] = [
         f"{marks[label]} {text}" for text, label in frame.loc[chosen, ["text", "label"]].to_numpy()
     ]
     note = f"A mark that names the class was planted in {share:.0%} of the texts."
-    return Corpus(f"{corpus.name}, planted", frame, [*corpus.notes, note])
+    return Corpus(f"{corpus.name}, planted", frame, [*corpus.notes, note], corpus.credit)

@@ -7,9 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.core.files import decode, existing, read_bytes
+from grandma_lib.core.files import File, existing
 from grandma_lib.core.marks import is_mark
-from grandma_lib.data.columns import fixed_table, need_columns
+from grandma_lib.core.text import TextFile, text_file
+from grandma_lib.data.columns import need_columns
+from grandma_lib.data.tables import fixed_table
 from grandma_lib.data.tokens import Token, join, tokenize
 from grandma_lib.parsing.parser import parse_all
 from grandma_lib.trees.diff import phrases, words_of
@@ -25,11 +27,21 @@ def words_in(text: str) -> list[str]:
     return [token.text for token in tokenize(text) if not is_mark(token.text)]
 
 
-def load_pairs(path: str | Path | None = None) -> pd.DataFrame:
-    """The package's model-labelled pairs, or a file like it. Adds `shorter`: `a` less one word."""
+def load_pairs(path: str | Path | None = None, *, encoding: str | None = None) -> pd.DataFrame:
+    """Read minimal pairs: sentences with the same words and other marks.
+
+    Args:
+        path: A table with the columns `kind`, `a`, `b` and `same`. By default, the package's own
+            model-labelled pairs.
+        encoding: How the file's bytes are read. By default it is detected.
+
+    Returns:
+        The table, with a further column `shorter`: `a` less one word.
+    """
     found = PAIRS if path is None else existing(path, "file of pairs")
-    text = re.sub(r"(?m)^# .*", "", decode(read_bytes(found), found.name, []))
-    table = fixed_table(text, found.name, _REQUIRED + _OPTIONAL, "pairs")
+    text = re.sub(r"(?m)^# .*", "", text_file(found, encoding).read())
+    uncommented = TextFile(File.holding(text.encode(), found.name), "utf-8")
+    table = fixed_table(uncommented, _REQUIRED + _OPTIONAL, "pairs")
     need_columns(table, _REQUIRED, found.name, f"Give it the columns {', '.join(_REQUIRED)}.")
     pairs = table.reindex(columns=_REQUIRED + _OPTIONAL, fill_value="")
     for row in pairs.itertuples():
@@ -59,7 +71,8 @@ def _less_a_word(text: str) -> str:
 def has_phrase(tree: Tree, expected: str) -> bool:
     """Whether a tree has a phrase written as "NP-VOC: grandma", or "NP|NML: ice cream"."""
     label, _, text = expected.partition(": ")
-    words, wanted = words_of(tree), words_in(text)
+    words = words_of(tree)
+    wanted = words_in(text)
     return any(
         name in label.split("|") and words[start:end] == wanted
         for name, start, end in phrases(tree)

@@ -1,37 +1,92 @@
-"""The detail that the cache keeps for each run."""
+"""A run as two typed records: its plan, which is known beforehand, and what came of it."""
 
 import json
-from typing import Any
+from dataclasses import asdict, dataclass, fields
+from typing import Any, NamedTuple, TypedDict
 
-import pandas as pd
+import numpy as np
 
-from grandma_lib.core import cache
-from grandma_lib.core.errors import GrandmaError
-from grandma_lib.study.results import RUN
+from grandma_lib.study.scores import SCORES, Answers
 
-
-def predictions(runs: pd.DataFrame) -> pd.DataFrame:
-    """For each run and test row: the `row` of the corpus, its label, and what was predicted."""
-    tables = []
-    for run, record in _records(runs):
-        table, names = pd.DataFrame(record["predictions"]), dict(enumerate(record["classes"]))
-        table[["label", "predicted"]] = table[["label", "predicted"]].map(names.get)
-        tables.append(table.assign(**run)[[*run, *table]])
-    return pd.concat(tables, ignore_index=True)
+RESULT_FORMAT = 2
 
 
-def histories(runs: pd.DataFrame) -> pd.DataFrame:
-    """For each run and epoch: the losses and the validation accuracy."""
-    return pd.DataFrame([run | epoch for run, r in _records(runs) for epoch in r["history"]])
+@dataclass(frozen=True)
+class Plan:
+    """Which run this is, and all that it depends on. Each field is a column in a table."""
+
+    corpus: str
+    model: str
+    condition: str
+    split: int
+    profile: str
+    seed: int
+    finetune: bool
+    data_hash: str
+    settings: str  # as JSON
+    device: str
+    run: str  # its key in the cache
+    parser: str | None = None
+    vectors: str | None = None
+    encoder: str | None = None
+    code: str | None = None  # a digest of the user's own model and condition
+    format: int = RESULT_FORMAT
+
+    def __str__(self) -> str:
+        return f"{self.model} ({self.condition}, split {self.split})"
 
 
-def _records(runs: pd.DataFrame) -> list[tuple[dict[str, Any], dict[str, Any]]]:
-    found = []
-    for row in runs.to_dict("records"):
-        if (record := cache.read("runs", row["run"])) is None:
-            raise GrandmaError(
-                "{model} ({condition}, split {split}) is not in this cache. "
-                "Run the sweep that made it again.".format(**row)
-            )
-        found.append(({column: row[column] for column in RUN}, json.loads(record)))
-    return found
+@dataclass(frozen=True)
+class Facts:
+    """What is known of a run afterwards, besides its scores. Each field is a column too."""
+
+    n_train: int
+    n_test: int
+    n_tone: int
+    seconds: float
+    best_epoch: int | None
+    weights: int | None
+    versions: str
+
+
+class Predictions(TypedDict):
+    """For each test row: its place in the corpus, and classes as places in the list of them."""
+
+    row: list[int]
+    label: list[int]
+    predicted: list[int]
+    confidence: list[float]
+
+
+class Record(NamedTuple):
+    """What the cache keeps of a finished run."""
+
+    facts: Facts
+    history: list[dict[str, float]]
+    classes: list[str]
+    predictions: Predictions
+    has_tone: list[bool]
+
+    def to_bytes(self) -> bytes:
+        """As JSON. Format 1 lacks `has_tone`, and has the scores among the facts."""
+        stored = self._asdict()
+        facts = asdict(stored.pop("facts"))
+        return json.dumps({"format": RESULT_FORMAT, "scores": facts, **stored}).encode()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Record":
+        """The record in an entry of the cache, of any format so far."""
+        stored = json.loads(data)
+        facts = Facts(**{field.name: stored["scores"][field.name] for field in fields(Facts)})
+        details = stored["history"], stored["classes"], stored["predictions"]
+        return cls(facts, *details, stored.get("has_tone", []))
+
+
+def row_of(plan: Plan, record: Record | None = None) -> dict[str, Any]:
+    """A run as a row of the table of runs. Without its record, it has no scores."""
+    row = {name: value for name, value in asdict(plan).items() if value is not None}
+    if record is None:
+        return row
+    said = record.predictions
+    answers = Answers(*map(np.array, (said["label"], said["predicted"], record.has_tone)))
+    return row | asdict(record.facts) | {name: score(answers) for name, score in SCORES.items()}

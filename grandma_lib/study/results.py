@@ -11,26 +11,38 @@ from typing import Any
 import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.core.files import bundled, decode, existing, read_bytes
+from grandma_lib.core.files import bundled, existing
 from grandma_lib.core.profiles import as_flag
-from grandma_lib.data.columns import fixed_table, need_columns
+from grandma_lib.core.text import text_file
+from grandma_lib.data.columns import need_columns
 from grandma_lib.data.delimited import unquote_formula
-from grandma_lib.study.runs import RESULT_FORMAT
+from grandma_lib.data.tables import fixed_table
+from grandma_lib.study.records import RESULT_FORMAT
+from grandma_lib.study.scores import SCORES
 
 RUN = ["corpus", "model", "condition", "split"]
-COLUMNS = [
-    *RUN, "accuracy", "macro_f1", "n_train", "n_test", "seconds", "tone_accuracy", "n_tone",
-    "best_epoch", "weights", "profile", "seed", "finetune", "data_hash", "parser", "vectors",
-    "encoder", "settings", "versions", "run", "format", "error",
-]  # fmt: skip
-SCORES = ("accuracy", "macro_f1", "tone_accuracy")
+# Every table has these. One of format 2 also has the rest of COLUMNS, as far as they then went.
+FIRST_COLUMNS = (
+    "corpus model condition split accuracy macro_f1 n_train n_test seconds tone_accuracy n_tone "
+    "best_epoch weights profile seed finetune data_hash parser vectors encoder settings versions "
+    "run format error"
+).split()
+COLUMNS = list(dict.fromkeys([*FIRST_COLUMNS, "device", "code", *SCORES]))
 _COUNTS = "split n_train n_test n_tone best_epoch weights seed format".split()
 _NEEDED = [*RUN, "finetune", "data_hash", "settings", "run", "format"]
 _SCORED = ["accuracy", "macro_f1", "n_train", "n_test"]  # needed too, unless the run failed
 
 
 def load_runs(source: str | Path | None = None) -> pd.DataFrame:
-    """The runs in a CSV file, or in every `*runs.csv` under a folder; by default, the published."""
+    """Read a table of runs back, even after a trip through a spreadsheet.
+
+    Args:
+        source: A CSV file, or a folder with files named `*runs.csv` anywhere under it. By default,
+            the published study.
+
+    Returns:
+        A row for each run, as `sweep` gives it.
+    """
     path = bundled("figures") / "study" if source is None else existing(source, "table of runs")
     files = sorted(path.rglob("*runs.csv")) if path.is_dir() else [path]
     if not files:
@@ -40,13 +52,12 @@ def load_runs(source: str | Path | None = None) -> pd.DataFrame:
 
 
 def _read(file: Path) -> pd.DataFrame:
-    """One table of runs, even after a trip through a spreadsheet."""
-    table = fixed_table(decode(read_bytes(file), file.name, []), file.name, COLUMNS, "runs")
+    table = fixed_table(text_file(file), COLUMNS, "runs")
     keyed = table[table["run"] != ""] if "run" in table else table  # totals have no format
     for version in keyed.get("format", []):
         if version.isdecimal() and int(version) > RESULT_FORMAT:
             raise GrandmaError(f"{file.name} has a row of format {version}. Upgrade grandma.")
-    need_columns(table, COLUMNS, file.name, "Give a table from `sweep`.")
+    need_columns(table, FIRST_COLUMNS, file.name, "Give a table from `sweep`.")
 
     def value(cell: str, column: str, row: int) -> Any:
         needed = column in _NEEDED or (column in _SCORED and not table["error"][row])

@@ -1,123 +1,135 @@
-"""One run: a model trained on one split, scored, and kept in the cache."""
+"""One run: a model trained on one split, tested, and kept in the cache."""
 
-import json
 import time
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from importlib import metadata
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from filelock import FileLock
+from threadpoolctl import threadpool_limits
 
 from grandma_lib.core import cache
+from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.profiles import Settings
-from grandma_lib.data.conditions import condition_named
-from grandma_lib.learn.inputs import BASELINES, Inputs
+from grandma_lib.learn import trainer
+from grandma_lib.learn.baselines import BASELINES
+from grandma_lib.learn.batches import Batcher, Inputs
+from grandma_lib.learn.models import Model
+from grandma_lib.learn.saving import Trained
+from grandma_lib.study.records import Facts, Plan, Predictions, Record, row_of
 from grandma_lib.study.splits import Split
 
-RESULT_FORMAT = 1
 _PACKAGES = ["grandma", "torch", "transformers", "spacy", "benepar", "scikit-learn", "numpy"]
 
 
 class Result(NamedTuple):
-    """A run's record as JSON and, if it was asked for, its saved model."""
+    """A run's record and, if it was asked for, its saved model."""
 
-    record: bytes
+    record: Record
     model: bytes | None
+    not_cached: str = ""  # why the cache could not keep it
 
 
 @dataclass
 class Job:
-    """All that a worker needs. It holds no path to the parent's disk but a fine-tuned encoder's."""
+    """All that a worker needs. It holds no path to the parent's disk but a fine-tuned encoder's.
 
-    key: str
-    about: dict[str, Any]  # the columns of its row that are known beforehand
+    `inputs` may hold the corpus several times, under one condition after another. `split` counts
+    the rows of `inputs`; `labels` and `has_tone` count those of the corpus.
+    """
+
+    plan: Plan
+    model: Model
     settings: Settings
     inputs: Inputs
     classes: list[str]
     labels: np.ndarray
-    toned: np.ndarray  # whether each row holds ! or ?
+    has_tone: np.ndarray
     split: Split
     keep_model: bool
+
+    @property
+    def key(self) -> str:
+        """The run's key in the cache."""
+        return self.plan.run
 
 
 def stored(key: str, with_model: bool) -> Result | None:
     """A finished run, if the cache has it whole."""
-    record, model = cache.read("runs", key), cache.read("models", key) if with_model else None
-    return Result(record, model) if record and (model or not with_model) else None
+    record = cache.read("runs", key)
+    model = cache.read("models", key) if with_model else None
+    if not record or (with_model and not model):
+        return None
+    return Result(Record.from_bytes(record), model)
 
 
-def store(key: str, result: Result) -> None:
-    """Keep a finished run."""
-    if result.model:
-        cache.write("models", key, result.model)
-    cache.write("runs", key, result.record)
+def store(key: str, result: Result) -> Result:
+    """Keep a finished run. If the cache has filled up, the result says so and is not lost."""
+    try:
+        if result.model:
+            cache.write("models", key, result.model)
+        cache.write("runs", key, result.record.to_bytes())
+    except GrandmaError as error:
+        return result._replace(not_cached=str(error))
+    return result._replace(not_cached="")
 
 
 def execute(job: Job) -> Result:
     """Do a run, unless another sweep on this cache has done it or is doing it."""
-    with FileLock(cache.entry_path("locks", job.key)):
-        if not (result := stored(job.key, job.keep_model)):
-            store(job.key, result := _train(job))
-        return result
+    with ExitStack() as stack:
+        with suppress(OSError):  # a cache that takes no lock takes no result: `store` reports it
+            stack.enter_context(FileLock(cache.entry_path("locks", job.key)))
+        return stored(job.key, job.keep_model) or store(job.key, _train(job))
 
 
 def _train(job: Job) -> Result:
-    from sklearn.metrics import f1_score
-
-    started, model, fitted = time.perf_counter(), job.about["model"], None
-    train, validation, test = job.split
+    started = time.perf_counter()
+    rows = job.split.test % len(job.labels)
     labels = job.labels.copy()
-    labels[test] = -1  # out of training's reach
-    # Where the test rows have a condition of their own, its inputs follow the first's.
-    tested = test + len(labels) * bool(condition_named(job.about["condition"]).tested_as)
-    if model in BASELINES:
-        from threadpoolctl import threadpool_limits
-
-        from grandma_lib.learn.baselines import baseline_probabilities
-
-        with threadpool_limits(1):
-            shares = baseline_probabilities(model, job.inputs, labels, train, tested)
+    labels[rows] = -1  # out of training's reach
+    labels = np.resize(labels, len(job.inputs))
+    fit = None
+    if job.model.encoder:
+        fit, shares = _train_network(job, labels)
     else:
-        from grandma_lib.learn import trainer
-        from grandma_lib.learn.batches import Batcher
+        shares = _train_baseline(job, labels)
+    facts = Facts(
+        n_train=len(job.split.train),
+        n_test=len(rows),
+        n_tone=int(job.has_tone[rows].sum()),
+        seconds=round(time.perf_counter() - started, 2),
+        best_epoch=int(fit.history[-1]["best_epoch"]) if fit else None,
+        weights=sum(weight.numel() for weight in fit.network.parameters()) if fit else None,
+        versions=" ".join(f"{name}={metadata.version(name)}" for name in _PACKAGES),
+    )
+    predictions = Predictions(
+        row=rows.tolist(),
+        label=job.labels[rows].tolist(),
+        predicted=shares.argmax(1).tolist(),
+        confidence=shares.max(1).astype(float).round(4).tolist(),
+    )
+    history = fit.history if fit else []
+    record = Record(facts, history, job.classes, predictions, job.has_tone[rows].tolist())
+    if not (fit and job.keep_model):
+        return Result(record, None)
+    row = row_of(job.plan, record)
+    trained = Trained(job.plan.model, job.plan.condition, job.classes, job.settings, fit, row)
+    return Result(record, trained.to_bytes())
 
-        seed = np.random.SeedSequence([job.settings.seed, job.about["split"]]).generate_state(1)
-        with trainer.repeatable(int(seed[0]), all_threads=job.about["finetune"]):
-            fitted = trainer.fit(model, job.inputs, labels, train, validation, job.settings)
-            batcher = Batcher(job.inputs, fitted.vocabulary)
-            shares = trainer.probabilities(fitted.network, batcher, tested)
 
-    truth, predicted = job.labels[test], shares.argmax(1)
-    right, toned = truth == predicted, job.toned[test]
-    scores = {
-        "accuracy": float(right.mean()),
-        "macro_f1": float(f1_score(truth, predicted, average="macro", zero_division=0)),
-        "n_train": len(train),
-        "n_test": len(test),
-        "seconds": round(time.perf_counter() - started, 2),
-        "tone_accuracy": float(right[toned].mean()) if toned.any() else None,
-        "n_tone": int(toned.sum()),
-        "best_epoch": fitted.history[-1]["best_epoch"] if fitted else None,
-        "weights": sum(w.numel() for w in fitted.network.parameters()) if fitted else None,
-        "versions": " ".join(f"{name}={metadata.version(name)}" for name in _PACKAGES),
-    }
-    record = {
-        "format": RESULT_FORMAT,
-        "scores": scores,
-        "history": fitted.history if fitted else [],
-        "classes": job.classes,
-        "predictions": {
-            "row": test.tolist(),
-            "label": truth.tolist(),
-            "predicted": predicted.tolist(),
-            "confidence": shares.max(1).astype(float).round(4).tolist(),
-        },
-    }
-    saved = None
-    if fitted and job.keep_model:
-        from grandma_lib.learn.classifier import Classifier
+def _train_network(job: Job, labels: np.ndarray) -> tuple[trainer.Fit, np.ndarray]:
+    train, validation, test = job.split
+    [seed] = np.random.SeedSequence([job.settings.seed, job.plan.split]).generate_state(1)
+    with trainer.repeatable(int(seed), all_threads=job.plan.finetune):
+        fit = trainer.fit(job.model, job.inputs, labels, train, validation, job.settings)
+        return fit, trainer.probabilities(fit.network, Batcher(job.inputs, fit.vocabulary), test)
 
-        condition, run = job.about["condition"], job.about | scores
-        saved = Classifier(model, condition, job.classes, job.settings, fitted, run).to_bytes()
-    return Result(json.dumps(record).encode(), saved)
+
+def _train_baseline(job: Job, labels: np.ndarray) -> np.ndarray:
+    train, _, test = job.split
+    texts = np.array([" ".join(map(str, row)) for row in job.inputs.sequences["text"]], object)
+    with threadpool_limits(1):
+        classifier = BASELINES[job.model.name]().fit(texts[train], labels[train])
+        return classifier.predict_proba(texts[test])

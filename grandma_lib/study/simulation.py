@@ -10,15 +10,20 @@ from grandma_lib.study.statistics import ALPHA, compare, wilson
 
 def false_alarms(trials: int = 1000, splits: int = 10, seed: int = 0) -> pd.DataFrame:
     """Two nearest-centroid classifiers, equally good by construction, compared on many corpora."""
-    generator, rows, features = np.random.default_rng(seed), 400, 5
-    n_train, n_test = round(rows * TRAIN), round(rows * (1 - TRAIN - VALIDATION))
-    signs, alarms = np.resize([-1, 1], rows), []
+    generator = np.random.default_rng(seed)
+    rows = 400
+    features = 5
+    n_train = round(rows * TRAIN)
+    n_test = round(rows * (1 - TRAIN - VALIDATION))
+    signs = np.resize([-1, 1], rows)
+    alarms = []
     for _ in range(trials):
         views = generator.normal(size=(2, rows, features)) + 0.3 * signs[:, None]
         scores = np.zeros((2, splits))
         for split in range(splits):
             order = generator.permutation(rows)
-            train, test = order[:n_train], order[-n_test:]
+            train = order[:n_train]
+            test = order[-n_test:]
             direction = (views[:, train] * signs[train, None]).mean(1, keepdims=True)
             scores[:, split] = (np.sign((views[:, test] * direction).sum(2)) == signs[test]).mean(1)
         d = scores[0] - scores[1]

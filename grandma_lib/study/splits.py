@@ -1,16 +1,21 @@
-"""The paper's protocol: stratified random 45/5/50 splits, shared by every arm."""
+"""The splits that every arm shares: the paper's random 45/5/50, or a data set's own parts."""
 
 import re
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
-from grandma_lib.core.errors import GrandmaError
+from grandma_lib.core.errors import GrandmaError, counted
 from grandma_lib.data.corpus import Corpus
 
-TRAIN, VALIDATION = 0.45, 0.05
+TRAIN = 0.45
+VALIDATION = 0.05
 FEWEST_GROUPS = 10
+_STOCK_PHRASE = 30  # letters, at most
+_LARGEST_CHAIN = 0.1  # of the rows
 
 
 class Split(NamedTuple):
@@ -22,24 +27,34 @@ class Split(NamedTuple):
 
 
 def inseparable(corpus: Corpus) -> np.ndarray:
-    """A number for each row, shared by rows with the same lower-cased words or the same group."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
+    """A number for each row, shared by rows with the same lower-cased words or the same group.
 
-    rows, links = np.arange(len(corpus)), []
-    keys = [pd.Series([re.sub(r"[\W_]", "", text.lower()) for text in corpus.frame["text"]])]
-    if "group" in corpus.frame:  # an empty cell ties its row to no other
-        names = corpus.frame["group"].astype(str).str.strip().str.lower().reset_index(drop=True)
-        keys.append(names.where(names != "", [f" {row}" for row in rows]))
-    for key in keys:
-        links.append(pd.Series(rows).groupby(key).transform("first").to_numpy())
-    edges = np.tile(rows, len(links)), np.concatenate(links)
+    Stock phrases such as "What?" can chain most dialogues into one. Then they tie no rows.
+    """
+    words = pd.Series([re.sub(r"[\W_]", "", text.lower()) for text in corpus.frame["text"]])
+    if "group" not in corpus.frame:
+        return _components(words)
+    names = corpus.frame["group"].astype(str).str.strip().str.lower().reset_index(drop=True)
+    groups = names.where(names != "")  # an empty cell ties its row to no other
+    units = _components(words, groups)
+    if np.bincount(units).max() > _LARGEST_CHAIN * len(units):
+        return _components(words.where(words.str.len() > _STOCK_PHRASE), groups)
+    return units
+
+
+def _components(*keys: pd.Series) -> np.ndarray:
+    """A number for each row, shared by rows that a chain of equal keys connects."""
+    rows = pd.Series(range(len(keys[0])))
+    firsts = [rows.groupby(key).transform("first").fillna(rows).astype(int) for key in keys]
+    edges = np.tile(rows, len(keys)), np.concatenate(firsts)
     graph = coo_array((np.ones(len(edges[0])), edges), shape=(len(rows), len(rows)))
     return connected_components(graph, directed=False)[1]
 
 
 def make_splits(corpus: Corpus, count: int, seed: int) -> list[Split]:
     """`count` splits. Split k is the same however many are asked for."""
+    if "split" in corpus.frame:
+        return [_given_split(corpus, seed)] * count
     rows = pd.DataFrame({"unit": inseparable(corpus), "label": corpus.frame["label"].to_numpy()})
     # A unit that mixes classes is stratified by its rarest, so that every class reaches both sides.
     rarity = rows["label"].map(rows["label"].value_counts())
@@ -52,27 +67,55 @@ def make_splits(corpus: Corpus, count: int, seed: int) -> list[Split]:
         )
     splits = []
     for number in range(count):
-        order = units.iloc[np.random.default_rng([seed, number]).permutation(len(units))]
-        strata = order.groupby("label")["size"]
-        middle = (strata.cumsum() - order["size"] / 2) / strata.transform("sum")
-        part = pd.Series(np.digitize(middle, [TRAIN, TRAIN + VALIDATION]), order.index)
-        part[strata.cumcount(ascending=False) == 0] = 2
-        part[strata.cumcount() == 0] = 0
-        spare = part.index[(part == 0) & (strata.cumcount() > 0)]
-        if not (part == 1).any() and len(spare):
-            part[spare[-1]] = 1
-        sides = rows["unit"].map(part).to_numpy()
+        sides = rows["unit"].map(_deal(units, np.random.default_rng([seed, number]))).to_numpy()
         splits.append(Split(*(np.flatnonzero(sides == side) for side in range(3))))
         _check(splits[-1], rows)
     return splits
 
 
+def _deal(units: pd.DataFrame, generator: np.random.Generator) -> pd.Series:
+    """Each unit's side: 0 to train, 1 to validate, 2 to test."""
+    order = units.iloc[generator.permutation(len(units))]
+    strata = order.groupby("label")["size"]
+    middle = (strata.cumsum() - order["size"] / 2) / strata.transform("sum")
+    sides = pd.Series(np.digitize(middle, [TRAIN, TRAIN + VALIDATION]), order.index)
+    sides[strata.cumcount(ascending=False) == 0] = 2
+    sides[strata.cumcount() == 0] = 0
+    spare = sides.index[(sides == 0) & (strata.cumcount() > 0)]
+    if not (sides == 1).any() and len(spare):
+        sides[spare[-1]] = 1
+    return sides
+
+
 def _check(split: Split, rows: pd.DataFrame) -> None:
-    sides = [set(rows["label"].iloc[part]) for part in (split.train, split.test)]
+    on_both_sides = set(rows["label"].iloc[split.train]) & set(rows["label"].iloc[split.test])
     for label, count in rows["label"].value_counts(ascending=True).items():
-        if not len(split.validation) or any(label not in side for side in sides):
+        if not len(split.validation) or label not in on_both_sides:
             units = rows.loc[rows["label"] == label, "unit"].nunique()
             raise GrandmaError(
-                f"The class {label!r} is too small to split: {count} rows, in {units} distinct "
-                "texts or groups. Add rows, or leave it out with `mapping`."
+                f"The class {label!r} is too small to split: {counted(count, 'row')}, in {units} "
+                "distinct texts or groups. Each class needs at least 2, to train and to test on, "
+                "and one class needs 4, to validate on too. Add rows, or leave it out with "
+                "`mapping`."
             )
+
+
+def _given_split(corpus: Corpus, seed: int) -> Split:
+    """The corpus's own parts. With no dev part, a tenth of train's texts or groups stands in."""
+    parts = corpus.frame["split"].to_numpy()
+    train, dev, test = (np.flatnonzero(parts == part) for part in ("train", "dev", "test"))
+    if not len(dev):
+        units = inseparable(corpus)[train]
+        order = np.random.default_rng(seed).permutation(np.unique(units))
+        held_out = np.isin(units, order[: max(1, len(order) // 10)])
+        dev = train[held_out]
+        train = train[~held_out]
+    labels = corpus.frame["label"]
+    if unseen := sorted(set(labels) - set(labels.iloc[train])):
+        raise GrandmaError(
+            f"The class {unseen[0]!r} has no training row in the given split, and needs "
+            "at least 1. Take more rows, or leave it out with `mapping`."
+        )
+    if not len(test):
+        raise GrandmaError("This sample has no test row of the given split. Take more rows.")
+    return Split(train, dev, test)

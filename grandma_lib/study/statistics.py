@@ -11,7 +11,8 @@ from scipy.special import stdtr, stdtrit
 
 from grandma_lib.core.errors import GrandmaError
 
-ALPHA, POWER = 0.05, 0.8
+ALPHA = 0.05
+POWER = 0.8
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,21 @@ class Comparison:
 def compare(
     a: ArrayLike, b: ArrayLike, n_train: float, n_test: float, margin: float = 0.01
 ) -> Comparison:
-    """Compare two lists of scores, in split order."""
+    """Compare two arms by their scores, with Nadeau and Bengio's correction.
+
+    Args:
+        a: One arm's score on each split.
+        b: The other's, in the same order.
+        n_train: The number of training rows in a split.
+        n_test: The number of test rows in a split.
+        margin: The largest difference that does not matter.
+
+    Returns:
+        The mean of `a - b`, its 95% interval and its `verdict`.
+    """
     try:
-        first, second = np.asarray(a, dtype=float), np.asarray(b, dtype=float)
+        first = np.asarray(a, dtype=float)
+        second = np.asarray(b, dtype=float)
     except (TypeError, ValueError):
         raise GrandmaError("The scores are not numbers. Give two lists of scores.") from None
     if first.ndim != 1 or first.shape != second.shape or len(first) < 2:
@@ -58,18 +71,22 @@ def compare(
     if not (numeric and n_train > 0 and n_test > 0 and margin >= 0):
         raise GrandmaError(f"{n_train=}, {n_test=} and {margin=} must all be positive numbers.")
 
-    d, freedom = (first - second).round(12), len(first) - 1
+    d = (first - second).round(12)
+    freedom = len(first) - 1
     mean = float(d.mean())
     error = math.sqrt((1 / len(d) + n_test / n_train) * d.var(ddof=1))
     t95, t90, t_power = (float(stdtrit(freedom, q)) for q in (1 - ALPHA / 2, 1 - ALPHA, POWER))
     p_value = float(2 * stdtr(freedom, -abs(mean) / error)) if error else float(mean == 0)
-    low, high, detectable = mean - t95 * error, mean + t95 * error, (t95 + t_power) * error
+    low = mean - t95 * error
+    high = mean + t95 * error
+    detectable = (t95 + t_power) * error
     return Comparison(mean, low, high, p_value, detectable, abs(mean) + t90 * error <= margin)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
     """P-values adjusted for their number, by Holm's method."""
-    adjusted, floor = list(p_values), 0.0
+    adjusted = list(p_values)
+    floor = 0.0
     for rank, i in enumerate(np.argsort(p_values)):
         adjusted[i] = floor = min(1.0, max(floor, (len(p_values) - rank) * p_values[i]))
     return adjusted
@@ -77,7 +94,11 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 def wilson(share: ArrayLike, count: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """The 95% interval of a share of `count` independent items."""
-    p, n, z = np.asarray(share, dtype=float), np.asarray(count, dtype=float), 1.959964
-    centre, reach = p + z**2 / (2 * n), z * np.sqrt(p * (1 - p) / n + z**2 / (4 * n**2))
-    low, high = (centre - reach) / (1 + z**2 / n), (centre + reach) / (1 + z**2 / n)
+    p = np.asarray(share, dtype=float)
+    n = np.asarray(count, dtype=float)
+    z = 1.959964
+    centre = p + z**2 / (2 * n)
+    reach = z * np.sqrt(p * (1 - p) / n + z**2 / (4 * n**2))
+    low = (centre - reach) / (1 + z**2 / n)
+    high = (centre + reach) / (1 + z**2 / n)
     return np.clip(low, 0, p), np.clip(high, p, 1)

@@ -46,9 +46,11 @@ SIZES = (2, 6, 18, 54)  # pairs from each group
 
 def addressee_task(pairs: int = SIZES[-1]) -> Corpus:
     """`pairs` pairs from each of the twenty groups, at most 54."""
-    rows, frames = [], _FRAMES.replace("\n", "; ").split("; ")
+    rows = []
+    frames = _FRAMES.replace("\n", "; ").split("; ")
     for group, frame in enumerate(frames):
-        verbs, people = _VERBS[group :: len(frames)], _PEOPLE[group :: len(frames)]
+        verbs = _VERBS[group :: len(frames)]
+        people = _PEOPLE[group :: len(frames)]
         options = list(product(_SHAPES, verbs, people))
         random.Random(f"0 {group}").shuffle(options)
         for shape, verb, who in options[:pairs]:

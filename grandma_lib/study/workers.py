@@ -1,94 +1,132 @@
-"""Spread jobs over this machine's cores or a Dask cluster, and hand back each as it ends."""
+"""Spread jobs over this machine's cores or GPUs, or over a Dask cluster, and show the progress."""
 
+import pickle
+import time
 import warnings
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from typing import Any
 
 import loky
+import psutil
 
 from grandma_lib.core.cache import cache_folder
-from grandma_lib.core.errors import GrandmaError
-from grandma_lib.study.runs import Job, Result, execute
+from grandma_lib.core.devices import best_device, gpu_count, use_gpu
+from grandma_lib.core.progress import progress, tell
+from grandma_lib.core.user_code import pickled
+from grandma_lib.study.cluster import Cluster
+from grandma_lib.study.runs import Job, Result, execute, store
 
 Outcome = tuple[Job, Result | Exception]
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 _WORKER_BYTES = 1 << 30
+_COST_OF_A_SYMBOL = {"text": 1.0, "heads": 0.5, "tree": 0.5, "subwords": 100.0}
+_LOOK_UP_EVERY = 5  # seconds between looks at a cluster that sends no result
 
 warnings.filterwarnings("ignore", "A worker stopped while", module="loky")  # idle; loky replaces it
 
 
-def default_workers() -> int:
-    """One for each core that this process may use, as far as the memory goes."""
-    import psutil
-
+def default_workers(jobs: Sequence[Job]) -> int:
+    """One for each GPU; else one for each core that we may use, as far as the memory goes."""
+    if gpu_count() and any(job.model.encoder for job in jobs):
+        return gpu_count()
     return max(1, min(loky.cpu_count(), psutil.virtual_memory().available // _WORKER_BYTES))
 
 
-def run_jobs(jobs: Sequence[Job], workers: int, scheduler: str | None) -> Iterator[Outcome]:
-    """Each job with its result, or with the exception that ended it."""
-    if scheduler:
-        with _cluster(scheduler) as client:
-            executor = client.get_executor(pure=False)
-            slots = max(1, sum(client.nthreads().values()))
-            yield from _pooled(jobs, lambda: executor, 2 * slots)
-    elif workers == 1 or len(jobs) == 1:
+def run_jobs(
+    jobs: Sequence[Job], workers: int | None, cluster: Cluster | None
+) -> dict[str, Result | Exception]:
+    """Each job's result, or the exception that ended it, by its key."""
+    workers = workers or default_workers(jobs)
+    if any(job.plan.finetune for job in jobs):
+        workers = min(workers, gpu_count() or 1)  # such a run uses every core, and gigabytes
+    outcomes = _on_cluster(jobs, cluster) if cluster else _on_this_machine(jobs, workers)
+    done: dict[str, Result | Exception] = {}
+    total = sum(map(_cost, jobs))
+    spent = 0.0
+    started = time.monotonic()
+    last_told = 0.0
+    style = "{desc}: {percentage:.0f}%|{bar}| {elapsed} gone, {remaining} to go"
+    with progress(total, f"{len(jobs)} runs", bar_format=style, smoothing=0) as bar:
+        for job, outcome in outcomes:
+            done[job.key] = outcome
+            spent += _cost(job)
+            bar.update(_cost(job))
+            elapsed = time.monotonic() - started
+            if bar.disable and elapsed > 30 + 2 * last_told and workers <= len(done) < len(jobs):
+                last_told = elapsed
+                minutes = elapsed * (total - spent) / spent / 60
+                tell(f"{len(done)} of {len(jobs)} runs done; about {minutes:.1f} minutes to go.")
+    return done
+
+
+def _cost(job: Job) -> float:
+    """Roughly how long a job takes, in no unit: the symbols that its network reads."""
+    if not job.model.encoder:
+        return len(job.labels)
+    sequences = job.inputs.sequences
+    symbols = sum(_COST_OF_A_SYMBOL[name] * sum(map(len, sequences[name])) for name in sequences)
+    return symbols + 2 * len(job.labels)
+
+
+def _on_this_machine(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
+    if workers == 1 or len(jobs) == 1:
         for job in jobs:
             try:
                 yield job, execute(job)
             except Exception as error:  # reported in the job's row; the other runs go on
                 yield job, error
-    else:
+        return
+    environment = _ONE_THREAD | {
+        "GRANDMA_CACHE": str(cache_folder().resolve()),
+        "GRANDMA_DEVICE": best_device(),
+    }
+
+    def pool() -> Any:
         # loky spawns its workers, and unlike multiprocessing needs no `__main__` guard in scripts.
-        environment = _ONE_THREAD | {"GRANDMA_CACHE": str(cache_folder().resolve())}
+        return loky.get_reusable_executor(workers, timeout=60, env=environment)
 
-        def pool(**options: bool) -> Any:
-            return loky.get_reusable_executor(workers, timeout=60, env=environment, **options)
-
-        try:
-            yield from _pooled(jobs, pool, workers)
-        except BaseException:  # an interruption: do not leave the cores busy
-            pool().shutdown(kill_workers=True)
-            raise
+    try:
+        yield from _pooled(jobs, pool, lambda: workers)
+    except BaseException:  # an interruption: do not leave the cores busy
+        pool().shutdown(kill_workers=True)
+        raise
 
 
-def _pooled(jobs: Sequence[Job], pool: Any, slots: int) -> Iterator[Outcome]:
-    waiting, deaths = list(reversed(jobs)), Counter[str]()
-    running: dict[Future[Result], Job] = {}
+def _on_cluster(jobs: Sequence[Job], cluster: Cluster) -> Iterator[Outcome]:
+    executor = cluster.client.get_executor(pure=False)
+    for job, outcome in _pooled(jobs, lambda: executor, lambda: 2 * cluster.wait_for_workers()):
+        yield job, store(job.key, outcome) if isinstance(outcome, Result) else outcome
+
+
+def _pooled(
+    jobs: Sequence[Job], pool: Callable[[], Any], slots: Callable[[], int]
+) -> Iterator[Outcome]:
+    """Each running job holds one of the numbered slots, which tells it its GPU."""
+    waiting = list(reversed(jobs))
+    retried: set[str] = set()
+    running: dict[Future[Result], tuple[Job, int]] = {}
     while waiting or running:
-        # A worker's death takes the whole pool's runs with it. Each is tried once more, alone.
-        while waiting and len(running) < slots:
-            if running and any(deaths[job.key] for job in [waiting[-1], *running.values()]):
+        for slot in sorted(set(range(slots())) - {slot for _, slot in running.values()}):
+            # A worker's death takes the whole pool's runs with it. Each is tried once more, alone.
+            together = [*waiting[-1:], *(job for job, _ in running.values())]
+            if not waiting or (running and any(job.key in retried for job in together)):
                 break
             job = waiting.pop()
-            running[pool().submit(execute, job)] = job
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
-            job, error = running.pop(future), future.exception()
-            if isinstance(error, loky.BrokenProcessPool) and not deaths[job.key]:
-                deaths[job.key] += 1
+            parcel = pickled(job, job.model.encoder)
+            running[pool().submit(_execute_parcel, parcel, slot)] = job, slot
+        for future in wait(running, _LOOK_UP_EVERY, FIRST_COMPLETED).done:
+            job, _ = running.pop(future)
+            error = future.exception()
+            if isinstance(error, CancelledError):
+                raise error
+            if isinstance(error, loky.BrokenProcessPool) and job.key not in retried:
+                retried.add(job.key)
                 waiting.append(job)
             else:
                 yield job, error if isinstance(error, Exception) else future.result()
 
 
-@contextmanager
-def _cluster(address: str) -> Iterator[Any]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise GrandmaError("A scheduler needs Dask. Run: pip install distributed") from None
-    try:
-        client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError):
-        raise GrandmaError(f"No Dask scheduler answers at {address!r}. Check it.") from None
-    with closing(client), warnings.catch_warnings():
-        if any(threads > 1 for threads in client.nthreads().values()):
-            raise GrandmaError(
-                f"Workers at {address!r} have several threads, which would share one random "
-                "generator. Start them with --nthreads 1 and a --nworkers for each core."
-            )
-        # Inputs travel inside each task, so that a worker's death loses nothing.
-        warnings.filterwarnings("ignore", "Sending large graph")
-        yield client
+def _execute_parcel(parcel: bytes, slot: int) -> Result:
+    use_gpu(slot)
+    return execute(pickle.loads(parcel))

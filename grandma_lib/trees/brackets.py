@@ -1,19 +1,24 @@
 """Read Penn-style bracketed trees, and say where the brackets fail."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.core.files import decode, existing, read_bytes
+from grandma_lib.core.files import existing
 from grandma_lib.core.marks import unescape
+from grandma_lib.core.text import text_file
 from grandma_lib.trees.tree import ROOT, Tree
 
 MAX_DEPTH = 250
-# A whole leaf, an opening bracket with its label, a closing bracket, or a stray word.
 _WORD = r"[^\s()]+(?:\xa0[^\s()]+)*"  # SST joins "8 1/2" with a no-break space
-_PIECE = re.compile(rf"\(\s*([^\s()]+)\s+({_WORD})\s*\)|\(\s*([^\s()]*)|(\))|({_WORD})")
+# A whole leaf, an opening bracket with its label, a closing bracket, or a stray word.
+_PIECES = r"\(\s*([^\s()]+)\s+({word})\s*\)|\(\s*([^\s()]*)|(\))|({word})"
+_PIECE = re.compile(_PIECES.format(word=_WORD))
+# NLTK reads a bracket after a backslash as part of the word. Penn's own files have no such rule.
+_NLTK_PIECE = re.compile(_PIECES.format(word=r"(?:\\[()]|[^\s()]|\xa0)++"))
 
 
 @dataclass
@@ -25,8 +30,11 @@ class _Open:
 
 def read_trees(text: str) -> Iterator[Tree]:
     """Every tree in a text, such as a `.mrg` file. An unlabelled outer bracket becomes ROOT."""
+    escaped = Counter(re.findall(r"\\([()])", text))
+    surplus = text.count(")") - text.count("(")
+    balances_as_nltk_reads = bool(escaped) and surplus == escaped[")"] - escaped["("]
     stack: list[_Open] = []
-    for piece in _PIECE.finditer(text):
+    for piece in (_NLTK_PIECE if balances_as_nltk_reads else _PIECE).finditer(text):
         tag, word, label, closing, stray = piece.groups()
         if stray:
             remedy = "Write each word as (TAG word), and a bracket in a word as -LRB- or -RRB-"
@@ -59,17 +67,32 @@ def read_trees(text: str) -> Iterator[Tree]:
 
 
 def read_tree(text: str) -> Tree:
-    """The one tree in a text."""
+    """Read one tree from brackets.
+
+    Args:
+        text: Penn-style brackets, such as "(NP (DT the) (NN dog))".
+
+    Returns:
+        The tree. An error gives the line and column at which the brackets fail.
+    """
     trees = list(read_trees(text))
     if len(trees) != 1:
         raise GrandmaError(f"Found {len(trees)} trees; write exactly one, as (ROOT (S ...)).")
     return trees[0]
 
 
-def read_mrg(path: str | Path) -> list[Tree]:
-    """The trees of a Penn Treebank `.mrg` file, as they stand there."""
+def read_mrg(path: str | Path, *, encoding: str | None = None) -> list[Tree]:
+    """Read a Penn Treebank file.
+
+    Args:
+        path: A `.mrg` file.
+        encoding: How the file's bytes are read. By default it is detected.
+
+    Returns:
+        Its trees, as they stand there.
+    """
     found = existing(path, "treebank file")
-    text = decode(read_bytes(found), found.name, [])
+    text = text_file(found, encoding).read()
     if not text.strip():
         raise GrandmaError(f"{found.name} is empty. Give a file of bracketed trees.")
     try:
@@ -79,5 +102,6 @@ def read_mrg(path: str | Path) -> list[Tree]:
 
 
 def _failure(text: str, position: int, cause: str, remedy: str) -> GrandmaError:
-    line, column = text.count("\n", 0, position) + 1, position - text.rfind("\n", 0, position)
+    line = text.count("\n", 0, position) + 1
+    column = position - text.rfind("\n", 0, position)
     return GrandmaError(f"Line {line}, column {column}: {cause}. {remedy}.")

@@ -55,7 +55,8 @@ class Diff:
         """For each tree, the places in its pre-order of the phrases that the other lacks."""
         found = []
         for tree, other in ((self.a, self.b), (self.b, self.a)):
-            extra, places = phrases(tree) - phrases(other), set()
+            extra = phrases(tree) - phrases(other)
+            places = set()
             for place, (node, start, end, _) in enumerate(over_words(tree)):
                 if node.children and extra[node.label, start, end] > 0:
                     extra[node.label, start, end] -= 1
@@ -66,7 +67,8 @@ class Diff:
     @property
     def change(self) -> float:
         """The share of all phrases that only one tree has, from 0 to 1."""
-        a, b = phrases(self.a), phrases(self.b)
+        a = phrases(self.a)
+        b = phrases(self.b)
         return ((a - b).total() + (b - a).total()) / max(1, a.total() + b.total())
 
     @property
@@ -74,7 +76,9 @@ class Diff:
         """The most telling change, as in "grandma: object of eat -> vocative"."""
         if not self.change:
             return "The phrases are the same."
-        a, b, words = _roles(self.a), _roles(self.b), words_of(self.a)
+        a = _roles(self.a)
+        b = _roles(self.b)
+        words = words_of(self.a)
         only = phrases(self.a) - phrases(self.b) or phrases(self.b) - phrases(self.a)
         absent = (0, "no phrase")
 
@@ -93,7 +97,16 @@ class Diff:
 
 
 def diff(a: Tree, b: Tree, titles: tuple[str, str] = ("", "")) -> Diff:
-    """Compare two trees that have the same words."""
+    """Compare two trees that have the same words.
+
+    Args:
+        a: One tree.
+        b: Another, whose marks may differ.
+        titles: A heading for each.
+
+    Returns:
+        The two side by side, with a `summary` of the most telling change.
+    """
     if not isinstance(a, Tree) or not isinstance(b, Tree):
         raise GrandmaError("diff compares two trees. Give it the results of parse.")
     first, second = (" ".join(words_of(tree)) for tree in (a, b))
@@ -115,9 +128,12 @@ def _roles(tree: Tree) -> dict[tuple[int, int], tuple[int, str]]:
 
 def _role(node: Tree, parent: Tree) -> tuple[int, str]:
     place = next(i for i, child in enumerate(parent.children) if child is node)
-    kind, above = node.label.split("-")[0], parent.label.split("-")[0]
+    kind = node.label.split("-")[0]
+    above = parent.label.split("-")[0]
     labels = [child.label.split("-")[0] for child in parent.children]
-    name, whole, head = explain(node.label), explain(parent.label).split(":")[0], _head(parent)
+    name = explain(node.label)
+    whole = explain(parent.label).split(":")[0]
+    head = _head(parent)
     if "VOC" in node.label:
         return 4, "vocative"
     if node.word is not None:

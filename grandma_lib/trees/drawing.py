@@ -3,16 +3,33 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from grandma_lib.core.marks import is_mark
 from grandma_lib.trees.glossary import explain
-from grandma_lib.trees.tree import Tree
 
 SIZES = {"title": 14, "word": 15, "phrase": 13, "boxed": 13, "tag": 11, "small": 9}
 ACCENT = "#d55e00"
-_LEVEL, _MARGIN, _TOP, _WIDEST = 40, 12, 44, 1000
+_LEVEL = 40
+_MARGIN = 12
+_TOP = 44
+_WIDEST = 1000
 Slot = tuple[int, int]  # words before a token, and its place among the marks there; -1 for a word
+
+
+class Drawable(Protocol):
+    """What is drawn of a `Tree`, which imports this module in order to display itself."""
+
+    @property
+    def label(self) -> str: ...
+    @property
+    def children(self) -> Sequence["Drawable"]: ...
+    @property
+    def word(self) -> str | None: ...
+    @property
+    def confidence(self) -> float | None: ...
+    def tokens(self) -> list[str]: ...
+    def spans(self) -> Sequence[Any]: ...
 
 
 class Text(NamedTuple):
@@ -48,12 +65,13 @@ class Drawing:
 
 def width_of(text: str, style: str) -> float:
     """A generous guess, since the reader's font is unknown."""
-    wide = sum(0.5 * (unicodedata.east_asian_width(c) in "WF") + 0.2 * c.isupper() for c in text)
-    return SIZES[style] * 0.58 * (len(text) + wide * 1.3)
+    wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
+    capitals = sum(map(str.isupper, text))
+    return SIZES[style] * 0.58 * (len(text) + 0.65 * wide + 0.26 * capitals)
 
 
 def panels(
-    trees: Sequence[Tree],
+    trees: Sequence[Drawable],
     titles: Sequence[str] = (),
     boxed: Sequence[set[int]] = (),
     numbered: bool = False,
@@ -67,15 +85,18 @@ def panels(
                 label = width_of(node.label, "phrase" if node.children else "tag")
                 needed = max(label, width_of(node.word or "", "word"), 16) + 12
                 widths[slots[start]] = max(widths.get(slots[start], 0), needed)
-    centres, edge = {}, float(_MARGIN)
+    centres = {}
+    edge = float(_MARGIN)
     for slot in sorted(widths):
-        centres[slot], edge = edge + widths[slot] / 2, edge + widths[slot]
+        centres[slot] = edge + widths[slot] / 2
+        edge = edge + widths[slot]
     baseline = _TOP + _LEVEL * max(map(_depth, trees)) - 10
     drawings = []
     for i, tree in enumerate(trees):
         title = titles[i] if titles else ""
         drawing = Drawing(max(edge, width_of(title, "title"), 60) + _MARGIN, baseline + 16)
-        drawing.texts += [Text(_MARGIN, 18, title, "title")] * bool(title)
+        if title:
+            drawing.texts.append(Text(_MARGIN, 18, title, "title"))
         columns = [centres[slot] for slot in _slots(tree)]
         _place(drawing, tree, columns, baseline, boxed[i] if boxed else set(), numbered)
         drawings.append(drawing)
@@ -84,7 +105,8 @@ def panels(
 
 def beside(drawings: Sequence[Drawing], caption: str = "") -> Drawing:
     """Drawings in a row or, if that would be too wide, in a column."""
-    whole, in_a_row = Drawing(0, 0), sum(drawing.width for drawing in drawings) <= _WIDEST
+    whole = Drawing(0, 0)
+    in_a_row = sum(drawing.width for drawing in drawings) <= _WIDEST
     for drawing in drawings:
         dx, dy = (whole.width, 0.0) if in_a_row else (0.0, whole.height)
         whole.texts += [text._replace(x=text.x + dx, y=text.y + dy) for text in drawing.texts]
@@ -98,42 +120,59 @@ def beside(drawings: Sequence[Drawing], caption: str = "") -> Drawing:
     return whole
 
 
-def _slots(tree: Tree) -> list[Slot]:
-    slots, words, marks = [], 0, 0
+def _slots(tree: Drawable) -> list[Slot]:
+    slots = []
+    words = 0
+    marks = 0
     for token in tree.tokens():
-        words, marks = (words, marks + 1) if is_mark(token) else (words + 1, -1)
+        if is_mark(token):
+            marks += 1
+        else:
+            words += 1
+            marks = -1
         slots.append((words, marks))
     return slots
 
 
-def _depth(node: Tree) -> int:
+def _depth(node: Drawable) -> int:
     return 1 + max(map(_depth, node.children), default=0)
 
 
 def _place(
-    drawing: Drawing, tree: Tree, columns: list[float], base: float, boxed: set[int], numbered: bool
+    drawing: Drawing,
+    tree: Drawable,
+    columns: list[float],
+    base: float,
+    boxed: set[int],
+    numbered: bool,
 ) -> None:
     nodes = words = 0
 
-    def visit(node: Tree, y: float) -> float:
+    def visit(node: Drawable, y: float) -> float:
         nonlocal nodes, words
         style = "tag" if node.word is not None else "boxed" if nodes in boxed else "phrase"
-        symbol, nodes = nodes + words, nodes + 1
-        hint, note = f"{node.label}: {explain(node.label)}", ""
+        symbol = nodes + words
+        nodes = nodes + 1
+        hint = f"{node.label}: {explain(node.label)}"
+        note = ""
         if node.confidence is not None:
-            hint, note = f"{hint}; confidence {node.confidence:.0%}", f"{node.confidence:.0%}"
+            hint = f"{hint}; confidence {node.confidence:.0%}"
+            note = f"{node.confidence:.0%}"
         note = str(symbol + 1) if numbered else note
         below = y + (20 if note else 9)
         if node.word is not None:
-            x, words = columns[words], words + 1
-            drawing.lines += [Line(x, below, x, base - 12, dotted=True)] * (below < base - 12)
+            x = columns[words]
+            words = words + 1
+            if below < base - 12:
+                drawing.lines.append(Line(x, below, x, base - 12, dotted=True))
             drawing.texts.append(Text(x, base, node.word, "word", node=symbol + 1))
         else:
             feet = [visit(child, y + _LEVEL) for child in node.children]
             x = (feet[0] + feet[-1]) / 2 if feet else 3.0 * _MARGIN
             drawing.lines += [Line(x, below, foot, y + _LEVEL - 10) for foot in feet]
         drawing.texts.append(Text(x, y, node.label, style, hint, symbol))
-        drawing.texts += [Text(x, y + 15, note, "small", hint)] * bool(note)
+        if note:
+            drawing.texts.append(Text(x, y + 15, note, "small", hint))
         return x
 
     visit(tree, _TOP)

@@ -12,11 +12,18 @@ from grandma_lib.trees.svg import render
 from grandma_lib.trees.tree import Tree
 
 FORMATS = (".svg", ".png", ".tex", ".mrg")
-_LATEX = {ord(c): f"\\{c}" for c in "&%$#_{}"} | str.maketrans({
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
-    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}",
-    "`": r"\textasciigrave{}", '"': r"\texttt{\char34}",
-})  # fmt: skip
+_LATEX = {ord(c): f"\\{c}" for c in "&%$#_{}"} | str.maketrans(
+    {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        '"': r"\texttt{\char34}",
+    }
+)
 _LIGATURE = re.compile(r"(?<=([-,'<>]))(?=\1)")  # where TeX would join two marks into another
 # Without this, branches to a low mark cross its neighbours' labels.
 _BRANCHES = "for tree={parent anchor=south, child anchor=north, text height=1.6ex}"
@@ -28,7 +35,12 @@ def latex_text(text: str) -> str:
 
 
 def export(item: Tree | Diff, path: str | Path) -> None:
-    """Write a tree, or a diff's two trees, in the format that the file's ending names."""
+    """Write a tree to a file.
+
+    Args:
+        item: A tree, or a diff of two.
+        path: The file. Its ending chooses the format: .svg, .png, .tex or .mrg.
+    """
     data = as_bytes(item, Path(path).suffix.lower())
     with replacing(Path(path).expanduser()) as scratch:
         scratch.write_bytes(data)
@@ -38,9 +50,11 @@ def as_bytes(item: Tree | Diff, ending: str) -> bytes:
     """The contents of such a file."""
     choose("file ending", ending, FORMATS)
     if isinstance(item, Diff):
-        trees, drawing = [item.a, item.b], beside(item.panels(), item.summary)
+        trees = [item.a, item.b]
+        drawing = beside(item.panels(), item.summary)
     else:
-        trees, drawing = [item], panels([item])[0]
+        trees = [item]
+        drawing = panels([item])[0]
     if ending == ".png":
         return _png(drawing)
     if ending == ".svg":
@@ -69,12 +83,17 @@ def _png(drawing: Drawing) -> bytes:
     box = {"boxstyle": "round,pad=0.2", "facecolor": f"{ACCENT}2e", "edgecolor": ACCENT}
     for x, y, text, style, *_ in drawing.texts:
         axes.text(
-            x, y, text, size=SIZES[style] * 0.95, parse_math=False, va="center_baseline",
+            x,
+            y,
+            text,
+            size=SIZES[style] * 0.95,
+            parse_math=False,
+            va="center_baseline",
             ha="left" if style == "title" else "center",
             weight="bold" if style in ("title", "boxed") else "normal",
             color="0.35" if style in ("tag", "small") else "0.07",
             bbox=box if style == "boxed" else None,
-        )  # fmt: skip
+        )
     file = io.BytesIO()
     dpi = min(144, 72 * 16_000 / max(drawing.width, drawing.height))  # a whole review still fits
     figure.savefig(file, format="png", dpi=dpi, facecolor="white")

@@ -21,3 +21,6 @@ def shuffle(tree: Tree) -> Tree:
         start = generator.randint(0, len(nodes) - width)
         nodes[start : start + width] = [Tree(label, tuple(nodes[start : start + width]))]
     return Tree(ROOT, tuple(nodes))
+
+
+RESHAPES = {"prune": Tree.pruned, "flatten": flatten, "shuffle": shuffle}

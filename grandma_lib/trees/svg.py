@@ -2,8 +2,7 @@
 
 from html import escape
 
-from grandma_lib.trees.drawing import ACCENT, SIZES, Drawing, panels, width_of
-from grandma_lib.trees.tree import Tree
+from grandma_lib.trees.drawing import ACCENT, SIZES, Drawable, Drawing, panels, width_of
 
 _STYLES = {
     "title": 'font-weight="bold" text-anchor="start"',
@@ -13,7 +12,7 @@ _STYLES = {
 }
 
 
-def picture(tree: Tree, themed: bool = False, numbered: bool = False) -> str:
+def picture(tree: Drawable, themed: bool = False, numbered: bool = False) -> str:
     """One tree. If `numbered`, its nodes carry their places in the traversal."""
     return render(panels([tree], numbered=numbered)[0], themed)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from grandma_lib.core.marks import is_mark
+from grandma_lib.trees.svg import picture
 
 if TYPE_CHECKING:
     import nltk
@@ -34,14 +35,13 @@ class Tree:
 
     def __str__(self) -> str:
         if self.word is not None:
-            return f"({_escape(self.label)} {_escape(self.word)})"
+            space = " " if self.word.endswith("\\") else ""  # else NLTK reads `\)` as one character
+            return f"({_escape(self.label)} {_escape(self.word)}{space})"
         return f"({' '.join([_escape(self.label), *map(str, self.children)])})"
 
     __repr__ = __str__
 
     def _repr_svg_(self) -> str:
-        from grandma_lib.trees.svg import picture  # the drawing code imports this module
-
         return picture(self)
 
     def leaves(self) -> list[Tree]:
@@ -59,7 +59,8 @@ class Tree:
         found: list[Span] = []
 
         def visit(node: Tree, start: int, parent: Tree | None) -> int:
-            place, end = len(found), start + (node.word is not None)
+            place = len(found)
+            end = start if node.word is None else start + 1
             found.append(Span(node, start, end, parent))
             for child in node.children:
                 end = visit(child, end, node)

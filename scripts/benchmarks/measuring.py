@@ -18,7 +18,8 @@ def seconds(call: Callable[[], object]) -> float:
 
 def command(arguments: list[str], cache: str) -> tuple[float, float]:
     """Seconds, and the peak of the summed resident gigabytes, of Python with these arguments."""
-    started, peak = time.perf_counter(), 0
+    started = time.perf_counter()
+    peak = 0
     process = psutil.Popen([sys.executable, *arguments], env=os.environ | {"GRANDMA_CACHE": cache})
     while process.poll() is None:
         with contextlib.suppress(psutil.Error):  # a child may end while it is being measured

@@ -43,7 +43,8 @@ if __name__ == "__main__":
     edits = [partial(setattr, explorer.text, "value", TWENTY_WORDS.format(i)) for i in range(1, 31)]
     delays = [(seconds(edit), seconds(partial(explorer.switches.click, 5))) for edit in edits]
     for name, times in zip(("Typing", "Switching a mark"), zip(*delays, strict=True), strict=True):
-        median, worst = 1000 * statistics.median(times), 1000 * max(times)
+        median = 1000 * statistics.median(times)
+        worst = 1000 * max(times)
         print(f"{name}, 20 words, to the new drawing: median {median:.0f} ms, worst {worst:.0f} ms")
 
     models = gl.train_each(gl.load_corpus(rows=80), epochs=1)

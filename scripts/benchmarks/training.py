@@ -21,16 +21,19 @@ from grandma_lib.data.corpus import Corpus
 from grandma_lib.data.tokens import tokenize
 from grandma_lib.learn import trainer
 from grandma_lib.learn.batches import Batch, Batcher, Symbols
+from grandma_lib.learn.encoders import Bidirectional
 from grandma_lib.learn.inputs import prepare
+from grandma_lib.learn.models import model_named
 
 SETTINGS = settings_for("paper", vectors="minilm")  # as wide as GloVe, and nothing to download
-TIMED_BATCHES, ROUNDS = 12, 3
+TIMED_BATCHES = 12
+ROUNDS = 3
 
 
 class Usual(nn.Module):
     """torch's own bidirectional GRU, on padded or on packed rows."""
 
-    def __init__(self, like: nn.GRU, packed: bool) -> None:
+    def __init__(self, like: nn.RNNBase, packed: bool) -> None:
         super().__init__()
         self.gru = nn.GRU(like.input_size, like.hidden_size, batch_first=True, bidirectional=True)
         self.packed = packed
@@ -51,28 +54,35 @@ def to_128(batch: Batch) -> Batch:
     """The text padded to 128 words, and the tree to its usual 2.8 symbols for each."""
 
     def widen(symbols: Symbols, width: int) -> Symbols:
-        extra, pad = max(0, width - symbols.ids.shape[1]), nn.functional.pad
-        start, ids = pad(symbols.start, (0, 0, 0, extra)), pad(symbols.ids, (0, extra))
+        extra = max(0, width - symbols.ids.shape[1])
+        pad = nn.functional.pad
+        start = pad(symbols.start, (0, 0, 0, extra))
+        ids = pad(symbols.ids, (0, extra))
         return Symbols(start, ids, symbols.lengths)
 
     tree = batch.tree and widen(batch.tree, round(2.8 * MAX_WORDS))
-    return batch._replace(text=widen(batch.text, MAX_WORDS), tree=tree)
+    return batch._replace(text=batch.text and widen(batch.text, MAX_WORDS), tree=tree)
 
 
 def throughput(corpus: Corpus, model: str) -> dict[str, float]:
     """Rows a second on one thread, over batches spread evenly from short to long."""
-    tokens, rows = [tokenize(t, MAX_WORDS) for t in corpus.frame["text"]], np.arange(len(corpus))
-    inputs, passes = prepare(tokens, model, [gl.CONDITIONS["kept"]], SETTINGS), {}
+    tokens = [tokenize(t, MAX_WORDS) for t in corpus.frame["text"]]
+    rows = np.arange(len(corpus))
+    inputs = prepare(tokens, model_named(model), [gl.CONDITIONS["kept"]], SETTINGS)
+    passes = {}
     for way in ("bucketed", "padded", "packed"):
         with trainer.repeatable(0):
-            network, _, vocabulary, _ = trainer.untrained(model, inputs, rows, 2, SETTINGS)
+            network, _, vocabulary, _ = trainer.untrained(
+                model_named(model), inputs, rows, 2, SETTINGS
+            )
             batcher = Batcher(inputs, vocabulary)
             groups = batcher.buckets(rows, 32)
             if way != "bucketed":
                 groups = np.split(np.random.default_rng(0).permutation(rows), len(groups))
-                for name, layer in list(network.named_children()):
-                    if name.endswith("_rnn"):
-                        setattr(network, name, Usual(layer.rightward, way == "packed"))  # type: ignore[arg-type]
+                for owner in (network, network.encoder):
+                    for name, layer in list(owner.named_children()):
+                        if isinstance(layer, Bidirectional):
+                            setattr(owner, name, Usual(layer.rightward, way == "packed"))
                 network.to(batcher.device)
             places = ((np.arange(TIMED_BATCHES) + 0.5) * len(groups) / TIMED_BATCHES).astype(int)
             batches = [batcher(groups[i]) for i in places]

@@ -43,7 +43,8 @@ def one_pass(files: list[list[Tree]], rng: random.Random, swaps: float = 0.0) ->
 
 def _passage(queue: list[Tree], rng: random.Random) -> Tree:
     """Neighbouring sentences with no marks, often cut mid-sentence as a long review is."""
-    passage, size = Tree(ROOT), rng.randint(15, PASSAGE_WORDS)
+    passage = Tree(ROOT)
+    size = rng.randint(15, PASSAGE_WORDS)
     while queue and len(passage.leaves()) < size:
         passage = Tree(ROOT, passage.children + queue.pop().pruned().children)
     leaves = passage.leaves()
@@ -68,7 +69,9 @@ def _vary_tokens(tree: Tree, rng: random.Random) -> Tree:
 
 def _place_parentheses(tree: Tree) -> Tree:
     """MASC attaches CODE parentheses anywhere. Put each pair around its phrases, or drop it."""
-    pairs, opened, position = [], [], 0
+    pairs = []
+    opened = []
+    position = 0
     for leaf in tree.leaves():
         if leaf.label != "CODE":
             position += 1
@@ -116,10 +119,13 @@ def _vary_marks(tree: Tree, vocatives: list[Tree], rng: random.Random) -> Tree:
     """Drop or repeat the last mark, add an emoji, lose the commas, or address someone."""
     if len(tree.children) != 1 or not tree.children[0].children:
         return tree
-    sentence, draw = tree.children[0], rng.random()
-    body, end = sentence.children, ()
+    sentence = tree.children[0]
+    draw = rng.random()
+    body = sentence.children
+    end: tuple[Tree, ...] = ()
     if len(body) > 1 and body[-1].label == ".":
-        body, end = body[:-1], body[-1:]  # type: ignore[assignment]
+        end = body[-1:]
+        body = body[:-1]
     short = len(tree.leaves()) <= 14 and sentence.label in ("S", "SQ", "SBARQ")
     parts = body + end
     if draw < 0.08:

@@ -27,12 +27,14 @@ def predict(parser: Parser, gold: list[Tree], known: bool = True) -> list[Tree]:
 
 def loss_by_mark(parser: Parser, gold: list[Tree], marked: list[Tree]) -> pd.DataFrame:
     """F1 lost over all sentences when one kind goes, with a paired bootstrap over sentences."""
-    base, rows = np.array(masc.tallies(gold, marked)), []
+    base = np.array(masc.tallies(gold, marked))
+    rows = []
     draws = np.random.default_rng(0).integers(len(gold), size=(1000, len(gold)))
     for kind in ["all marks", *KINDS]:
         less = [tree.pruned() if kind == "all marks" else without(tree, kind) for tree in gold]
         changed = [i for i, tree in enumerate(less) if tree != gold[i]]
-        counts, subset = base.copy(), [less[i] for i in changed]
+        counts = base.copy()
+        subset = [less[i] for i in changed]
         counts[changed] = masc.tallies(subset, predict(parser, subset))
         sums = base[draws].sum(1), counts[draws].sum(1)
         losses = 100 * (sums[0][:, 0] / sums[0][:, 1] - sums[1][:, 0] / sums[1][:, 1])
@@ -69,10 +71,13 @@ def garden_paths(folder: Path, parser: str) -> list[tuple[str, int, float]]:
 
 def main(args: argparse.Namespace) -> None:
     """Print every score, and write the two tables."""
-    parser, files = get_parser(args.parser), masc.read_part(args.masc, args.part)
-    gold, passages = masc.scored(files), masc.passages(files)
+    parser = get_parser(args.parser)
+    files = masc.read_part(args.masc, args.part)
+    gold = masc.scored(files)
+    passages = masc.passages(files)
     bare = [tree.pruned() for tree in gold]
-    marked, unmarked = predict(parser, gold), predict(parser, bare)
+    marked = predict(parser, gold)
+    unmarked = predict(parser, bare)
     tallies = {
         "F1 with marks": masc.tallies(gold, marked),
         "F1 without marks": masc.tallies(bare, unmarked),

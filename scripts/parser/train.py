@@ -21,11 +21,11 @@ from safetensors.torch import load_file, save_file
 from torch import nn
 from torch.nn.functional import cross_entropy
 
+from grandma_lib.core.devices import training_device
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.hub import MINILM
 from grandma_lib.parsing import adapter
 from grandma_lib.parsing.chart import CHAIN, Chart
-from grandma_lib.parsing.hardware import best_device
 from grandma_lib.trees.tree import Tree
 
 SIZES = {"d_model": 384, "d_label_hidden": 256, "d_tag_hidden": 128}
@@ -40,7 +40,8 @@ class LowRank(nn.Module):
 
     def __init__(self, layer: nn.Linear, rank: int) -> None:
         super().__init__()
-        self.weight, self.bias = layer.weight, layer.bias.requires_grad_()
+        self.weight = layer.weight
+        self.bias = layer.bias.requires_grad_()
         self.down = nn.Parameter(torch.randn(rank, layer.in_features) / layer.in_features**0.5 / 2)
         self.up = nn.Parameter(torch.zeros(layer.out_features, rank))
 
@@ -99,7 +100,8 @@ def parts(model: Any, trees: list[Tree]) -> list[list[Tree]]:
     """Halve a batch where a few rows of many subwords would pad all the others."""
     sized = [(sum(adapter.spell(model, t)[1] for t in tree.tokens()), tree) for tree in trees]
     sized = sorted((pair for pair in sized if pair[0] <= 200), key=lambda pair: pair[0])
-    sizes, ordered = [size for size, _ in sized], [tree for _, tree in sized]
+    sizes = [size for size, _ in sized]
+    ordered = [tree for _, tree in sized]
     costs = [(i + 1) * size + (len(sizes) - i - 1) * sizes[-1] for i, size in enumerate(sizes)]
     cut = int(np.argmin(costs)) + 1 if costs else 0
     return [part for part in (ordered[:cut], ordered[cut:]) if part]
@@ -111,7 +113,8 @@ def loss_of(model: Any, trees: list[Tree]) -> torch.Tensor:
     masked = torch.rand(batch["input_ids"].shape, device=model.device) < MASKED_SUBWORDS
     masked &= batch["input_ids"] >= 1996  # in BERT's vocabulary: words, not marks or [CLS]
     batch["input_ids"][masked] = model.retokenizer.tokenizer.mask_token_id
-    labels, tags = [], []
+    labels = []
+    tags = []
     for tree in trees:
         leaves = tree.leaves()
         chart = np.zeros((len(leaves), len(leaves)), dtype=np.int64)
@@ -155,7 +158,7 @@ def train(args: argparse.Namespace) -> None:
     files = masc.read_part(args.masc, "train", parentheses=True)
     dev = masc.scored(masc.read_part(args.masc, "dev"))[::3]
     model, config = make_model(files, args.rank)
-    model.to(best_device())
+    model.to(training_device())
     weights = {name: p for name, p in model.named_parameters() if p.requires_grad}
     if args.start_from:
         for name, value in load_file(args.start_from).items():
@@ -167,7 +170,8 @@ def train(args: argparse.Namespace) -> None:
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
 
     args.work.mkdir(parents=True, exist_ok=True)
-    checkpoint, done = args.work / "checkpoint.safetensors", (0, 0)
+    checkpoint = args.work / "checkpoint.safetensors"
+    done = (0, 0)
     plan = torch.tensor([args.passes, args.rank, args.lr, args.swaps], dtype=torch.float64)
     if checkpoint.exists():
         stored = load_file(checkpoint, device=str(model.device))
@@ -184,7 +188,9 @@ def train(args: argparse.Namespace) -> None:
         print(f"resuming pass {done[0] + 1} after step {done[1]}", flush=True)
 
     for number in range(done[0], args.passes):
-        rng, started, losses = random.Random(number), time.monotonic(), []
+        rng = random.Random(number)
+        started = time.monotonic()
+        losses = []
         todo = batches(augment.one_pass(files, rng, args.swaps), rng)
         model.train()
         for step, trees in enumerate(todo, 1):
@@ -207,7 +213,8 @@ def train(args: argparse.Namespace) -> None:
                     state[name] = weight.detach()
                     state |= {f"{name}/{k}": v for k, v in optimiser.state[weight].items()}
                 save(state, checkpoint)
-                seconds, mean = time.monotonic() - started, np.mean(losses[-50:])
+                seconds = time.monotonic() - started
+                mean = np.mean(losses[-50:])
                 print(f"pass {number + 1} step {step}/{len(todo)} loss {mean:.3f} {seconds:.0f}s")
         half = {name: weight.detach().half() for name, weight in weights.items()}
         metadata = {"format": str(adapter.WEIGHTS_FORMAT), "config": json.dumps(config)}

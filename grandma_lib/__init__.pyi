@@ -1,0 +1,42 @@
+# The public names. Editors and type checkers read this file, and so does `__init__.py`.
+from .core.errors import GrandmaError as GrandmaError
+from .core.errors import GrandmaWarning as GrandmaWarning
+from .core.marks import is_mark as is_mark
+from .data.conditions import CONDITIONS as CONDITIONS
+from .data.conditions import add_condition as add_condition
+from .data.conditions import strip as strip
+from .data.corpus import Corpus as Corpus
+from .data.loading import load_corpus as load_corpus
+from .data.loading import load_texts as load_texts
+from .learn.classifier import Classifier as Classifier
+from .learn.classifier import load_model as load_model
+from .learn.models import MODELS as MODELS
+from .learn.models import add_model as add_model
+from .parsing.parser import parse as parse
+from .parsing.parser import parse_all as parse_all
+from .parsing.readings import force as force
+from .show.exercises import check as check
+from .show.explorer import explore as explore
+from .show.notebook import start as start
+from .study.contrasts import contrasts as contrasts
+from .study.contrasts import summary as summary
+from .study.details import histories as histories
+from .study.details import predictions as predictions
+from .study.marks import plant as plant
+from .study.pairs import load_pairs as load_pairs
+from .study.probe import probe as probe
+from .study.results import load_runs as load_runs
+from .study.statistics import compare as compare
+from .study.sweep import sweep as sweep
+from .study.sweep import train as train
+from .study.sweep import train_each as train_each
+from .trees.brackets import read_mrg as read_mrg
+from .trees.brackets import read_tree as read_tree
+from .trees.diff import diff as diff
+from .trees.export import export as export
+from .trees.search import concordance as concordance
+from .trees.search import most_changed as most_changed
+from .trees.search import search as search
+from .trees.tree import Tree as Tree
+
+__version__: str

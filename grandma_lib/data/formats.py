@@ -1,0 +1,177 @@
+"""One file, in any of the formats that corpora come in, as a raw table."""
+
+import csv
+import json
+import re
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import PurePath
+from typing import Any
+
+import pandas as pd
+
+from grandma_lib.core.errors import GrandmaError
+from grandma_lib.core.files import File, check_size
+from grandma_lib.core.text import TextFile
+from grandma_lib.data.columns import Column, cell_text, find_column, is_text_heading
+from grandma_lib.data.delimited import Row, read_rows
+from grandma_lib.data.tables import compact_table, table_from
+from grandma_lib.trees.brackets import read_trees
+
+PROSE_ENDING = re.compile(r"|\.txt|\.md|\.\d+")
+_TREES = re.compile(r"\s*\(\s*[A-Z\d-]*\s*\([A-Z\d\W]")
+_FASTTEXT = re.compile(r"(?<!\S)__label__(\S+)")
+
+
+@dataclass
+class Request:
+    """What the user said about a corpus, and the notes that reading it leaves for them."""
+
+    text: Column = None
+    label: Column = None
+    encoding: str | None = None
+    labelled: bool = True  # if not, plain prose is welcome too
+    notes: list[str] = field(default_factory=list)
+
+    def decode(self, file: File) -> TextFile:
+        """A file as text, with a note of its encoding."""
+        text = TextFile(file, self.encoding)
+        if text.note not in self.notes:
+            self.notes.append(text.note)
+        return text
+
+
+def read_file(file: File, request: Request) -> pd.DataFrame:
+    """The columns of a file. Its first bytes tell its format, where its name does not."""
+    file = file.gunzipped()
+    name = file.name.lower()
+    magic = file.read(4)
+    if magic in (b"PAR1", b"PK\x03\x04") or name.endswith((".xlsx", ".parquet")):
+        return _binary(file, request, parquet=magic == b"PAR1")
+    if magic == b"\xd0\xcf\x11\xe0":
+        raise GrandmaError(f"{file.name!r} is an old Excel file (.xls). Save it as .xlsx or CSV.")
+    text = request.decode(file)
+    head = text.head().lstrip()
+    if re.match(r"<(!doctype|html|\?xml)", head, re.IGNORECASE):
+        raise GrandmaError(f"{file.name!r} is a web page, not data. Download the file itself.")
+    if re.match(r'(\[\s*)?\{\s*"', head) or (head and re.search(r"\.(nd)?jsonl?\b", name)):
+        return compact_table(_json_records(text, one_array=head.startswith("[")))
+    if _TREES.match(head):
+        return _bracketed(text)
+    if any(line.startswith("__label__") for line in head.split("\n")[:5]):
+        if not re.search(r"(?m)^__label__\w+[,;]\S", head[:1000]):
+            return compact_table(_fasttext_rows(text, request.notes), ["text", "label"])
+    named = (request.text, request.label)
+    if not request.labelled and is_text_heading(head.partition("\n")[0]):
+        cells = csv.reader(text.lines(), delimiter="\x1f")  # one column: commas are text
+        return table_from(map(Row._make, enumerate(cells, 1)), file.name, named, request.notes)
+    is_prose = PROSE_ENDING.fullmatch(PurePath(name.removesuffix(".gz")).suffix)
+    if not request.labelled and request.text is None and is_prose:
+        return _prose(text.read())
+    return table_from(read_rows(text, request.notes), file.name, named, request.notes)
+
+
+def _prose(text: str) -> pd.DataFrame:
+    """A text for each paragraph or, if there is no blank line, for each line."""
+    paragraphs = re.split(r"\n\s*\n", text.strip())
+    texts = paragraphs if len(paragraphs) > 1 else text.split("\n")
+    return pd.DataFrame({"text": texts}, dtype=object)
+
+
+def _binary(file: File, request: Request, parquet: bool) -> pd.DataFrame:
+    from pyarrow.parquet import read_metadata
+
+    with file.open() as stream:
+        try:
+            if parquet:
+                about = read_metadata(stream)
+                groups = map(about.row_group, range(about.num_row_groups))
+                check_size(file.name, sum(group.total_byte_size for group in groups))
+                return pd.read_parquet(stream)
+            with zipfile.ZipFile(stream) as book:
+                check_size(file.name, sum(info.file_size for info in book.infolist()))
+            sheets = pd.read_excel(
+                stream, None, header=None, dtype=object, na_filter=False, engine="openpyxl"
+            )
+        except GrandmaError:
+            raise
+        except Exception as error:  # openpyxl and pyarrow raise many kinds
+            raise GrandmaError(
+                f"{file.name!r} is not a whole xlsx or Parquet file ({type(error).__name__}). "
+                "Save it again."
+            ) from None
+    return _only_usable_sheet(sheets, file.name, request)
+
+
+def _only_usable_sheet(
+    sheets: dict[str, pd.DataFrame], name: str, request: Request
+) -> pd.DataFrame:
+    usable = {}
+    failure = GrandmaError(f"{name!r} is empty. Give a sheet of texts and labels.")
+    for title, sheet in sheets.items():
+        if sheet.empty:
+            continue
+        notes: list[str] = []
+        rows = (Row(n, list(map(cell_text, row))) for n, row in enumerate(sheet.to_numpy(), 1))
+        try:
+            table = table_from(rows, name, (request.text, request.label), notes)
+            if len(sheets) > 1:
+                texts = find_column(table, "text", request.text)
+                find_column(table, "label", request.label, [texts])
+                notes.append(f"Read the sheet {title!r}, of {len(sheets)}.")
+            usable[title] = table, notes
+        except GrandmaError as error:
+            failure = error
+    if len(usable) > 1:
+        raise GrandmaError(f"{name!r} has data on sheets {list(usable)}. Save one of them alone.")
+    if not usable:
+        raise failure
+    [(table, notes)] = usable.values()
+    request.notes += notes
+    return table
+
+
+def _json_records(text: TextFile, one_array: bool) -> Iterator[dict[str, Any]]:
+    for number, line in enumerate([text.read()] if one_array else text.lines()):
+        try:
+            value = json.loads(line.rstrip()) if line.strip() else []
+        except (json.JSONDecodeError, RecursionError) as error:
+            where = f"line {number + getattr(error, 'lineno', 1)}"
+            raise GrandmaError(
+                f"{text.name}, {where}: not valid JSON. Write an object a line."
+            ) from None
+        if isinstance(value, dict) and value and all(isinstance(v, dict) for v in value.values()):
+            value = pd.DataFrame(value, dtype=object).to_dict("records")  # pandas' to_json()
+        for record in value if isinstance(value, list) else [value]:
+            if not isinstance(record, dict):
+                raise GrandmaError(
+                    f"{text.name!r} holds values that are not objects. Write an object a line."
+                )
+            yield record
+
+
+def _bracketed(text: TextFile) -> pd.DataFrame:
+    rows = (
+        (" ".join(tree.without(lambda node: node.label == "-NONE-").tokens()), tree.label)
+        for tree in read_trees(text.read())
+    )
+    try:
+        return compact_table(rows, ["text", "label"])
+    except GrandmaError as error:
+        raise GrandmaError(f"{text.name}: {error}") from None
+
+
+def _fasttext_rows(text: TextFile, notes: list[str]) -> Iterator[tuple[str, str]]:
+    begun = False
+    for number, line in enumerate(text.lines(), 1):
+        labels = _FASTTEXT.findall(line)
+        if len(labels) > 1:
+            raise GrandmaError(
+                f"{text.name}, line {number} has the labels {labels}. Keep one a line."
+            )
+        begun |= bool(labels)
+        if line.strip() and begun:
+            yield _FASTTEXT.sub("", line), "".join(labels)
+        elif line.strip():
+            notes.append(f"Left out the heading {line.strip()[:60]!r}.")

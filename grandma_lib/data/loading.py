@@ -1,0 +1,172 @@
+"""Load a corpus, or just its texts, from a name, from paths or from a DataFrame."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from grandma_lib.core.downloads import fetch
+from grandma_lib.core.errors import GrandmaError, shortened
+from grandma_lib.data import parts, texts
+from grandma_lib.data.columns import Column, cells_at, find_column, named_column, other_labels
+from grandma_lib.data.corpus import Corpus, stratified_sample
+from grandma_lib.data.formats import Request
+from grandma_lib.data.labels import LabelMap, check_classes, classes_of
+from grandma_lib.data.named import CORPORA, NamedCorpus, named_corpus
+from grandma_lib.data.sources import NAMES_ARE_NO_LABELS, Raw, paths_of, read_paths
+
+Source: TypeAlias = str | Path | Sequence[str | Path] | pd.DataFrame
+
+
+def load_corpus(
+    source: Source = "rt_sentences",
+    text: Column = None,
+    label: Column = None,
+    rows: int | Literal["all"] | None = None,
+    *,
+    group: Column = None,
+    mapping: LabelMap = None,
+    seed: int = 0,
+    split: Column = None,
+    encoding: str | None = None,
+) -> Corpus:
+    """Read a labelled corpus.
+
+    Args:
+        source: A name such as "meld"; a file, a folder or an archive; a pattern such as
+            "data/*.csv"; a list of files; or a DataFrame.
+        text: The column of texts, by name or numbered from 0. By default it is guessed.
+        label: The column of labels, likewise.
+        rows: The size of a stratified sample to take. By default, every row.
+        group: A column whose values must not straddle a split, such as the author.
+        mapping: Renames, merges and drops labels: a dict, pairs such as "1=bad,5=good", or
+            "polarity", which turns five points into two classes.
+        seed: The seed of the sample.
+        split: "given" keeps the data set's own train, dev and test files; or name the column
+            that says which part each row is in. By default, rows are dealt at random.
+        encoding: How the file's bytes are read, such as "mac-roman". By default it is detected.
+
+    Returns:
+        The corpus. Its `notes` say what was left out, repaired or guessed.
+    """
+    entry = named_corpus(source) or NamedCorpus(credit="")
+    asked = {"group": group, "label": label, "text": text, "split": split}
+    usual = {"group": entry.group, "label": entry.label, "text": entry.text}
+    columns = {role: usual.get(role) if name is None else name for role, name in asked.items()}
+    request = Request(columns["text"], columns["label"], encoding)
+    sizes = [(entry.rows, 0), (None if rows == "all" else rows, seed)]
+    try:
+        raw = _read(source, request)
+        frame = _frame(raw, columns, entry.mapping if mapping is None else mapping, sizes, request)
+    except GrandmaError as error:
+        hints = [note for note in request.notes if note.startswith(NAMES_ARE_NO_LABELS)]
+        raise GrandmaError(" ".join([str(error), *hints])) from None
+    return Corpus(raw.name, frame, list(dict.fromkeys(request.notes)), entry.credit)
+
+
+def load_texts(
+    source: Source = "rt_sentences", text: Column = None, *, encoding: str | None = None
+) -> list[str]:
+    """Read the texts of any corpus, labelled or not.
+
+    Args:
+        source: What `load_corpus` takes; or a plain text file, or a folder of them. A text file
+            holds a text in each paragraph, or in each line if it has no blank line.
+        text: The column of texts, by name or numbered from 0. By default it is guessed.
+        encoding: How the file's bytes are read. By default it is detected.
+
+    Returns:
+        The texts, in their order.
+    """
+    try:  # a .txt file or a folder may be a labelled corpus, whose labels are not part of the text
+        raw = _read(source, Request(text, encoding=encoding))
+        place = find_column(raw.table, "text", text)
+        if not named_corpus(source):
+            labels = raw.table.iloc[:, find_column(raw.table, "label", None, [place])]
+            check_classes(classes_of(labels, raw.origins, None, []))
+    except GrandmaError:
+        raw = _read(source, Request(text, encoding=encoding, labelled=False))
+        place = find_column(raw.table, "text", text)
+    column = raw.table.iloc[:, place]
+    found = texts.repaired(column[texts.has_text(column)], [])
+    if not found:
+        raise GrandmaError(f"{raw.name!r} holds no text. Give a file with a text on each line.")
+    return found
+
+
+def _read(source: Source, request: Request) -> Raw:
+    if isinstance(source, pd.DataFrame):
+        return Raw.of_one("dataframe", source)
+    if entry := named_corpus(source):
+        if entry.installed:
+            return Raw.of_one(str(source), entry.installed())
+        return read_paths(list(map(fetch, entry.downloads)), request)._replace(name=str(source))
+    listed = source if isinstance(source, list | tuple) else [source]
+    if not listed or not all(isinstance(one, str | Path) for one in listed):
+        raise GrandmaError(
+            f"corpus is {shortened(source)}; give a name, a path, a list of paths or a DataFrame."
+        )
+    return read_paths(paths_of(listed, f", or use one of the names {', '.join(CORPORA)}"), request)
+
+
+def _frame(
+    raw: Raw,
+    asked: dict[str, Column],
+    mapping: LabelMap,
+    samples: list[tuple[int | None, int]],
+    request: Request,
+) -> pd.DataFrame:
+    """The corpus's rows, chosen by their labels so that only a sample's texts are copied."""
+    notes = request.notes
+    columns = _columns(raw.table, asked, notes)
+    rows = np.flatnonzero(texts.has_text(columns["text"]))
+    if empty := len(raw.table) - len(rows):
+        notes.append(f"Left out {empty:,} rows with no text.")
+    labels = classes_of(cells_at(columns["label"], rows), raw.origins[rows], mapping, notes)
+    rows = rows[labels.notna()]
+    labels = labels.dropna()
+    check_classes(labels)
+    sampling: list[str] = []
+    for size, seed in samples:
+        if size is not None:
+            chosen = stratified_sample(labels, size, seed, sampling)
+            rows = rows[chosen]
+            labels = labels[chosen]
+
+    origins = pd.Series(raw.origins)
+    frame = {"text": texts.repaired(cells_at(columns["text"], rows), notes), "label": list(labels)}
+    if "group" in columns:
+        frame["group"] = parts.groups_of(columns["group"], origins, notes).iloc[rows].tolist()
+    if "split" in columns:
+        frame["split"] = parts.parts_of_cells(cells_at(columns["split"], rows)).tolist()
+    elif asked["split"] == "given":
+        frame["split"] = parts.parts_of_files(origins.iloc[rows]).tolist()
+    table = pd.DataFrame(frame)
+    if "split" in table:
+        notes.append(parts.describe_parts(table))
+    notes += texts.cautions(table) + sampling
+    return table
+
+
+def _columns(
+    table: pd.DataFrame, asked: dict[str, Column], notes: list[str]
+) -> dict[str, pd.Series]:
+    """The column for each role: the one named or, for the text and the label, the one guessed."""
+    named = asked | {"split": parts.part_column(table)} if asked["split"] == "given" else asked
+    places = {}
+    for role, name in named.items():
+        if name is not None:
+            places[role] = named_column(table, role, name)
+    if len(set(places.values())) < len(places):
+        raise GrandmaError(f"{' and '.join(places)} must be different columns; name another.")
+    for role in ("text", "label"):
+        places[role] = find_column(table, role, named[role], list(places.values()))
+    if table.shape[1] > 2:
+        chosen = (f"{role} from {str(table.columns[i])!r}" for role, i in places.items())
+        notes.append(f"Took {', '.join(chosen)}.")
+    if named["label"] is None and (others := other_labels(table, list(places.values()))):
+        listed = " or ".join(map(repr, others))
+        notes.append(f"The label could also be {listed}. To use it, name it with `label`.")
+    return {role: table.iloc[:, place].reset_index(drop=True) for role, place in places.items()}

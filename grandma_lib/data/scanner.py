@@ -1,0 +1,111 @@
+"""Find the words and the marks in a text."""
+
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
+
+import regex
+
+from grandma_lib.core.marks import APOSTROPHES, EMOTICON, READ_AS_WORDS, is_mark, plain
+from grandma_lib.data.abbreviations import owns_dot
+
+_LETTER = rf"[[^\s\p{{P}}\p{{So}}`<]||[{regex.escape(READ_AS_WORDS)}°\ufffd]]"
+_APOSTROPHE = f"[{APOSTROPHES}]"
+# Endings such as .it and .so are left out: in "good.it was" they are words.
+_DOMAINS = "com|org|net|edu|gov|info|biz|io|ai|tv|fm|ly|uk|ca|au|nz|de|fr|nl|eu|ru|jp|cn|co"
+_FILE_TYPES = "pdf|docx?|xlsx?|csv|txt|html?|php|jpe?g|png|gif|mp[34]|avi|exe|py|js"
+# spaCy's rules split `well-made` and leave `great!Loved` whole, so this pattern first separates
+# marks from words, and spaCy then splits only words: `Let's`, `don't`, `$5`.
+_PIECE = regex.compile(
+    rf"""
+(?P<tag> </?[A-Za-z][\w:-]{{0,30}} (?:\s[^<>=]{{0,30}}=[^<>]{{0,300}}|\ )? /?>     # <b>
+) | (?P<whole>
+    (?i:https?://|www\.) [^\s<>"“”]* [\w/]                              # a web address
+  | (?<![\w.+-]) \w[\w.+-]{{0,63}} @ [\w-]+ (?:\.[\w-]+)+               # an e-mail address
+  | (?:\w[\w-]{{0,62}}\.){{1,5}} (?:{_DOMAINS}|{_FILE_TYPES}|COM|ORG)   # example.co.uk/news
+    (?:(?<=\.co|\.com|\.org|\.net|\.gov|\.edu)\.[a-z]{{2}}(?!\w))?
+    (?![\w'’-]) (?:/[^\s<>"“”]*[\w/])?
+  | {EMOTICON.pattern} (?![\w/])
+  | (?:(?:[A-Za-z]\.){{1,9}}[A-Za-z] (?<!I\.I) | Ph\.D) (?!\w)          # U.S, less its last dot
+  | (?<!\S) (?:(?:[a-z]\ \.\ ){{1,9}}[a-z]|[b-hj-z]|mrs|mr|ms|dr|st|jr|vs)
+    \ \. (?=\ \w)                                                       # pre-split: mr . li
+  | {_APOSTROPHE} (?i:s|re|ve|ll|d|m|em|til|tis|n['’]|\d0s) (?![\w'’])  # pre-split: it 's
+  | [\p{{So}}--[°\ufffd]]                                               # an emoji
+    (?:[\ufe0f\p{{Emoji_Modifier}}\p{{Regional_Indicator}}]|\u200d\p{{So}}?)*
+) | (?P<word>
+    (?: (?<![^\s\p{{Ps}}\p{{Pi}}"'<:/])                                 # a sign or a point: (-5)
+        (?:-\p{{Sc}}?\.?|\.|(?<!\d\s)–)(?=\d) )?
+    {_LETTER}+
+    (?: (?: [-‐‑] | {_APOSTROPHE} | [*_]+                               # well-made, don't, f**k
+          | (?<=n)["”](?=t\b)
+          | (?<=\d)[.,:/](?=\d)                                         # 3.5, 1,000
+          | (?<=[\p{{Sc}}\p{{Sm}}])-?\.(?=\d)                           # $.99
+        ) {_LETTER}+ )*
+) | (?P<mark> \.(?:\ ?\.)+ | ．．+ | -+ | \*+ | _+ | `` | '' | \S )
+""",
+    regex.VERBOSE | regex.V1,
+)
+_CONTEXT = 40  # characters after a dot that can tell whose it is
+_LONGEST_SPLIT = 60  # spaCy's time grows with the square of a word's length
+
+
+class Token(NamedTuple):
+    """A word or a mark, and what stood before it: "", a space, or a paragraph break."""
+
+    text: str
+    gap: str = " "
+
+
+def scan(text: str) -> Iterator[Token]:
+    """Every word and mark of a text, in order."""
+    end = 0
+    previous = ""
+    while found := _PIECE.search(text, end):
+        gap = _gap(text[end : found.start()])
+        end = found.end()
+        word = found[0].replace(" ", "")
+        if found.lastgroup == "tag":
+            parts = tuple(found[0].split())
+        elif text.startswith(".", end) and owns_dot(previous, word, text[end + 1 : end + _CONTEXT]):
+            end += 1
+            parts = (f"{word}.",)
+        else:
+            parts = _split(word) if found.lastgroup == "word" else (word,)
+        yield Token(parts[0], gap)
+        for part in parts[1:]:
+            yield Token(part, " " if found.lastgroup == "tag" else "")
+        previous = word
+
+
+def _gap(white_space: str) -> str:
+    if white_space.count("\n") > 1:
+        return "\n"
+    return " " if white_space else ""
+
+
+@lru_cache(maxsize=1 << 17)
+def _split(word: str) -> tuple[str, ...]:
+    """A word as the Penn Treebank splits it, with its characters as they were typed."""
+    if len(word) > _LONGEST_SPLIT:
+        return (word,)
+    usual = plain(word).replace('"', "'")
+    edges = [0, *accumulate(len(token) for token in _splitter()(usual))]
+    parts = tuple(word[start:end] for start, end in pairwise(edges))
+    return (word,) if any(map(is_mark, parts)) else parts
+
+
+@cache
+def _splitter() -> Any:
+    """A spaCy tokenizer made from English rules alone, with no model."""
+    from spacy.lang.en import English
+    from spacy.tokenizer import Tokenizer
+    from spacy.vocab import Vocab
+
+    exceptions = English.Defaults.tokenizer_exceptions
+    return Tokenizer(
+        Vocab(),
+        rules={w: parts for w, parts in exceptions.items() if regex.fullmatch(r"\w[\w']*\w", w)},
+        prefix_search=regex.compile(r"^\p{Sc}(?=[-.]?\d)").search,
+        suffix_search=regex.compile(r"(?i)(?<=\w)(?:'(?:s|re|ve|ll|d|m)|n't|%)$").search,
+    )

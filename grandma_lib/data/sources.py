@@ -1,0 +1,169 @@
+"""From a file, a folder, an archive, a pattern or a list of paths to one raw table."""
+
+import glob
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from grandma_lib.core.archives import ARCHIVES, members
+from grandma_lib.core.errors import GrandmaError
+from grandma_lib.core.files import File, check_size, existing
+from grandma_lib.data.formats import PROSE_ENDING, Request, read_file
+from grandma_lib.data.parts import PARTS
+from grandma_lib.data.tables import compact_table
+
+NAMES_ARE_NO_LABELS = "A file's name is never read as a label."
+_TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx", ".gz")
+_ABOUT = re.compile(r"readme|licen[cs]e|thumbs|desktop", re.IGNORECASE)
+_MAX_TABLES = 100
+
+
+class Raw(NamedTuple):
+    """A table as it was read, and the file of each row. A text's own file counts as its folder."""
+
+    name: str
+    table: pd.DataFrame
+    origins: pd.Categorical
+
+    @classmethod
+    def of_one(cls, name: str, table: pd.DataFrame) -> "Raw":
+        """A table with a single origin."""
+        return cls(name, table, pd.Categorical.from_codes(np.zeros(len(table), np.int8), [name]))
+
+
+def paths_of(source: str | Path | Sequence[str | Path], otherwise: str) -> list[Path]:
+    """The paths that exist. A pattern such as `*.csv` stands for all that it matches."""
+    paths: list[Path] = []
+    for one in [source] if isinstance(source, str | Path) else source:
+        spelt = os.path.expanduser(one)
+        matches = [] if os.path.exists(spelt) else sorted(glob.glob(spelt, recursive=True))
+        paths += map(Path, matches) if matches else [existing(one, "corpus", otherwise)]
+    return list(dict.fromkeys(paths))
+
+
+def read_paths(paths: Sequence[Path], request: Request) -> Raw:
+    """Whatever is at these paths, as one table. Several files are read as their folder would be."""
+    if len(paths) > 1:
+        return _read_listed([Path(os.path.abspath(path)) for path in paths], request)
+    [path] = paths
+    name = path.resolve().name
+    stem = name.split(".")[0] or name
+    if not _holds_files(path):
+        return Raw.of_one(stem, read_file(File.at(path), request))
+    with members(path) as files:
+        data = [file for file in files if _is_data(file.path)]
+        if skipped := [file.name for file in files if not _is_data(file.path)]:
+            request.notes.append(
+                f"Left out {len(skipped):,} files that are not data, such as {min(skipped)!r}."
+            )
+        return _read_classes(stem, data, request) or _read_tables(
+            stem, data, _tables(data), request
+        )
+
+
+def _holds_files(path: Path) -> bool:
+    return path.is_dir() or path.name.lower().endswith(ARCHIVES)
+
+
+def _read_listed(paths: list[Path], request: Request) -> Raw:
+    if folder := next(filter(_holds_files, paths), None):
+        raise GrandmaError(
+            f"{folder.name!r} is a folder or an archive. Give it alone, or list files."
+        )
+    root = Path(os.path.commonpath(paths))
+    files = [File.at(path, path.relative_to(root).as_posix()) for path in paths]
+    return _read_classes(root.name, files, request) or _read_tables(
+        root.name, files, files, request
+    )
+
+
+def _is_data(path: PurePosixPath) -> bool:
+    known = path.suffix.lower() in (*_TABLES, ".mrg") or _is_prose(path)
+    return known and not _ABOUT.fullmatch(path.stem) and path.parent.name != "unsup"
+
+
+def _is_prose(path: PurePosixPath) -> bool:
+    return bool(PROSE_ENDING.fullmatch(path.suffix.lower()))
+
+
+def _has_labels_inside(file: File) -> bool:
+    """Whether a .txt file holds SST's trees or fastText's lines."""
+    return bool(re.match(rb"\(\d \(|__label__", file.read(20)))
+
+
+def _tables(files: list[File]) -> list[File]:
+    """The train, dev and test files if there are such; else the tables; else all."""
+    parts = [file for file in files if file.name.lower().split(".")[0] in PARTS]
+    return parts or [file for file in files if file.path.suffix.lower() in _TABLES] or files
+
+
+def _read_classes(name: str, files: list[File], request: Request) -> Raw | None:
+    """A text in each file, and a folder for each class; None if the files are not laid out so."""
+    prose = [file for file in files if _is_prose(file.path)]
+    paths = sorted(file.path for file in prose)
+    classes = _classes_of(paths, name) if request.labelled else dict.fromkeys(paths, "")
+    one_class = request.labelled and len(set(classes.values())) < 2
+    if not classes or one_class or _has_labels_inside(min(prose, key=lambda file: file.path)):
+        return None
+    if others := len(files) - len(classes):
+        request.notes.append(f"Left out {others:,} files that are not texts in a class's folder.")
+    wanted = [file for file in prose if file.path in classes]
+    check_size(name, sum(file.size for file in wanted))
+    # Decoding looks at a file twice, and going back in a tar means unpacking it from its start.
+    data = {file.path: file.read() for file in wanted}
+    rows = (
+        (request.decode(File.holding(data.pop(path), path.name)).read(), label)
+        for path, label in classes.items()
+    )
+    origins = pd.Categorical([str(path.parent) for path in classes])
+    return Raw(name, compact_table(rows, ["text", "label"]), origins)
+
+
+def _classes_of(documents: list[PurePosixPath], name: str) -> dict[PurePosixPath, str]:
+    """The class folder of each document that has one. `train` and `test` folders are no classes."""
+    folders = {p: [part for part in p.parent.parts if part.lower() not in PARTS] for p in documents}
+    shared = len(os.path.commonprefix([parts for parts in folders.values() if parts]))
+    below = {inner: parts[shared:] for inner, parts in folders.items() if parts[shared:]}
+    if deep := next((parts for parts in below.values() if len(parts) > 1), None):
+        raise GrandmaError(
+            f"In {name!r}, the class of the texts in {'/'.join(deep)!r} could be either folder. "
+            "Put each text directly into its class's folder."
+        )
+    return {inner: parts[0] for inner, parts in below.items()}
+
+
+def _read_tables(name: str, files: list[File], tables: list[File], request: Request) -> Raw:
+    """The `tables` among the files, one below the other."""
+    if not tables or len(tables) > _MAX_TABLES:
+        raise GrandmaError(
+            f"{name!r} holds {len(tables)} data files. Give one file, a few with the same "
+            "columns, or a folder with a folder of texts for each of two or more classes."
+        )
+    check_size(name, sum(file.size for file in tables))
+    tables = sorted(tables, key=lambda file: file.path)
+    listed = ", ".join(file.name for file in tables)
+    if request.labelled and len(tables) > 1 and all(map(_could_be_a_class, tables)):
+        request.notes.append(
+            f"{NAMES_ARE_NO_LABELS} If {name!r} holds a file for each class ({listed}), put "
+            "the texts into one table with a label column."
+        )
+    read = [read_file(file, request) for file in tables]
+    if len({tuple(table.columns) for table in read}) > 1:
+        raise GrandmaError(f"The files in {name!r} differ in their columns: {listed}. Give one.")
+    note = f"Read as one corpus: {listed}."
+    if unread := sorted(file.name for file in files if file not in tables):
+        note += f" Left out: {', '.join(unread[:5])}."
+    request.notes.append(note)
+    codes = np.repeat(np.arange(len(tables), dtype=np.int8), list(map(len, read)))
+    origins = pd.Categorical.from_codes(codes, [str(file.path) for file in tables])
+    return Raw(name, pd.concat(read, ignore_index=True), origins)
+
+
+def _could_be_a_class(file: File) -> bool:
+    named_as_part = file.path.stem.lower() in PARTS
+    return _is_prose(file.path) and not named_as_part and not _has_labels_inside(file)

@@ -1,0 +1,143 @@
+"""From rows of cells to a table: past any title, under its header, and held compactly."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from grandma_lib.core.errors import GrandmaError
+from grandma_lib.core.text import TextFile
+from grandma_lib.data.columns import Column, is_heading, plain_name
+from grandma_lib.data.delimited import Row, read_rows
+
+_SAMPLE = 1000  # rows that decide the header, and rows that are Python objects at any one time
+_DEEPEST_HEADER = 30
+
+
+def table_from(
+    rows: Iterable[Row],
+    name: str,
+    named: Sequence[Column],
+    notes: list[str],
+    remedy: str = "Give a file with a text and a label on each row.",
+) -> pd.DataFrame:
+    """A table without its title and empty rows. With no header, columns are "0", "1", ..."""
+    filled = (row for row in rows if any(map(str.strip, row.cells)))
+    head = list(islice(filled, _SAMPLE))
+    if not head:
+        raise GrandmaError(f"{name!r} is empty. {remedy}")
+    start, headed = _first_row([row.cells for row in head], named)
+    if start:
+        notes.append(f"Left out {start} title row(s) above the table: {head[0].cells[0][:60]!r}.")
+    sample = [row.cells for row in head[start:]]
+    header = _header(sample) if headed else []
+    width = len(header) or Counter(map(len, sample)).most_common(1)[0][0]
+    if not headed:
+        notes.append("There is no header row, so columns are numbered from 0.")
+    elif not any(map(is_heading, header)):
+        notes.append(f"Read the first row as the header: {[cell[:40] for cell in header[:5]]}.")
+
+    def body() -> Iterator[list[str]]:
+        headers = 0
+        for line, cells in chain(head[start:], filled):
+            if len(cells) > width and any(map(str.strip, cells[width:])):
+                raise GrandmaError(
+                    f"{name}, line {line}: {len(cells)} cells, where the table has {width}. "
+                    "Put quotes around a text that holds the separator."
+                )
+            if _repeats(cells, header):
+                headers += 1
+            else:
+                yield cells if len(cells) == width else (cells + [""] * width)[:width]
+        if headers > 1:
+            notes.append(f"Left out {headers - 1:,} repeats of the header row.")
+
+    names = [cell.strip() or str(i) for i, cell in enumerate(header or [""] * width)]
+    return compact_table(body(), names)
+
+
+def compact_table(rows: Iterable[Any], names: list[str] | None = None) -> pd.DataFrame:
+    """Rows, or dicts, as a table that holds its texts in UTF-8: about the size of their file."""
+    remaining = iter(rows)
+    blocks = []
+    while block := list(islice(remaining, _SAMPLE)):
+        table = pd.DataFrame(block, dtype=object)
+        blocks.append(table.apply(_compact))
+    if not blocks:
+        return pd.DataFrame(columns=names)
+    table = pd.concat(blocks, ignore_index=True)
+    return table if names is None else table.set_axis(names, axis=1)
+
+
+def _compact(column: pd.Series) -> pd.Series:
+    pool = pa.system_memory_pool()  # Arrow's own keeps tens of megabytes in reserve
+    try:
+        texts = pa.array(column, pa.string(), from_pandas=True, memory_pool=pool)
+    except (pa.ArrowException, UnicodeEncodeError):  # numbers, lists, or half an emoji
+        return column
+    # The copy sheds the spare room that the array grew while it was built.
+    return pd.Series(pa.concat_arrays([texts], pool), dtype=pd.ArrowDtype(pa.string()))
+
+
+def fixed_table(file: TextFile, columns: Sequence[str], rows_are: str) -> pd.DataFrame:
+    """A delimited text whose headings are known beforehand, however they are spelt."""
+    remedy = f"Give a header, and a row for each of the {rows_are}."
+    table = table_from(read_rows(file, []), file.name, columns, [], remedy)
+    if table.empty:
+        raise GrandmaError(f"{file.name} holds no {rows_are}. {remedy}")
+    spelling = {plain_name(column): column for column in columns}
+    table.columns = [spelling.get(plain_name(column), column) for column in table.columns]
+    if twice := table.columns[table.columns.duplicated()].tolist():
+        raise GrandmaError(f"{file.name} has several columns named {twice[0]!r}. Keep one of them.")
+    return table.astype(object).map(str.strip)
+
+
+def _header(rows: list[list[str]]) -> list[str]:
+    """The first row, less the empty cells that a trailing separator leaves."""
+    header = list(rows[0])
+    while not header[-1].strip():
+        if sum(any(row[len(header) - 1 :]) for row in rows) > len(rows) / 2:
+            break
+        header.pop()
+    return header
+
+
+def _repeats(row: Sequence[str], header: Sequence[str]) -> bool:
+    """Whether a row is the header again, as where two exports were joined."""
+    pairs = zip(row, header, strict=False)
+    alike = (len(a) <= len(b) + 3 and plain_name(a) == plain_name(b) for a, b in pairs)
+    return len(row) >= len(header) > 0 and all(alike)
+
+
+def _first_row(rows: Sequence[Sequence[str]], named: Sequence[Column]) -> tuple[int, bool]:
+    """Where the table starts, and whether that row is a header."""
+    given = {plain_name(name) for name in named if isinstance(name, str) and not name.isdigit()}
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    usual = Counter(filled).most_common(1)[0][0]
+    cells = [[plain_name(cell[:200]) for cell in row] for row in rows]
+    counts = Counter(place for row in cells for place in enumerate(row))
+
+    def novel(start: int) -> list[bool]:
+        """Whether each cell is alone in its column. Labels recur; headings do not."""
+        copies = cells.count(cells[start])
+        return [not cell or counts[i, cell] == copies for i, cell in enumerate(cells[start])]
+
+    headings = {}
+    for start, row in enumerate(cells[:_DEEPEST_HEADER]):
+        known = [cell in given or is_heading(cell) for cell in row]
+        pairs = list(zip(known, novel(start), strict=True))
+        if filled[start] >= min(usual, 2):
+            if not all(map(any, pairs)):
+                break  # the data has begun
+            if (True, True) in pairs:
+                headings[start] = sum(known)
+    if headings:
+        return max(headings, key=headings.__getitem__), True
+    enough = usual - 1 if usual > 2 else usual  # an index column may have no heading
+    start = next(i for i, count in enumerate(filled) if count >= enough)
+    if cells[start] == [str(i) for i in range(len(cells[start]))]:  # pandas' default header
+        return start, True
+    return start, usual > 1 and all(novel(start)) and not any(map(str.isdigit, cells[start]))

@@ -1,0 +1,93 @@
+"""A column of texts: which rows have one, their repair, and what the user should know of them."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from grandma_lib.core.errors import GrandmaError, counted
+from grandma_lib.data.columns import cell_text
+from grandma_lib.data.repair import repair, tidy, undo_escapes, undo_misreading
+
+MAX_CHARACTERS = 1_000_000
+_BLOCK = 500  # texts that are Python objects at any one time
+# A byte that fitted no character, or Mac Roman's ’ ” é and – read as Windows-1252.
+_GARBLED = re.compile("\ufffd|[a-z][ÕÓŽ]| Ð ")
+_ENGLISH = frozenset(
+    "the and of to is it that this was for with but not you are be have i my very as its".split()
+)
+
+
+def has_text(column: pd.Series) -> np.ndarray:
+    """Whether each cell holds anything to read."""
+    filled = np.zeros(len(column), dtype=bool)
+    for start in range(0, len(column), _BLOCK):
+        cells = column.iloc[start : start + _BLOCK].tolist()
+        for row, text in enumerate(map(cell_text, cells), start):
+            if len(text) > MAX_CHARACTERS:
+                raise GrandmaError(
+                    f"Text {row + 1} has {len(text):,} characters; the limit is "
+                    f"{MAX_CHARACTERS:,}. Shorten it, or look for an unclosed quote."
+                )
+            filled[row] = text[:1].isalnum() or bool(repair(text))
+    return filled
+
+
+def repaired(column: pd.Series, notes: list[str]) -> list[str]:
+    """The texts as their writers saw them, with a note of each kind of repair."""
+    texts = []
+    escaped = misread = 0
+    for cell in map(cell_text, column.tolist()):
+        unescaped = undo_escapes(cell)
+        reread = undo_misreading(unescaped)
+        escaped += unescaped != cell
+        misread += reread != unescaped
+        texts.append(tidy(reread))
+    if escaped:
+        notes.append(
+            f"Turned escapes such as <br />, &amp; and \\n into text in {counted(escaped, 'row')}."
+        )
+    if misread:
+        notes.append(
+            f"Repaired {counted(misread, 'text')} that had been wrongly decoded, as Ã© for é or a "
+            "control character for a dash."
+        )
+    return texts
+
+
+def cautions(frame: pd.DataFrame) -> list[str]:
+    """What is kept, but should be known."""
+    found = []
+    texts = frame["text"].tolist()
+    lowered = pd.Series([hash(text.lower()) for text in texts], frame.index)
+    if "split" in frame:
+        tested = lowered[frame["split"] == "test"]
+        if copies := tested.isin(lowered[frame["split"] == "train"]).sum():
+            found.append(f"{copies:,} test texts also occur in train. The given split leaves them.")
+    elif copies := lowered.duplicated().sum():
+        but = ", but for stock phrases that would chain the groups" if "group" in frame else ""
+        found.append(
+            f"{copies:,} texts repeat an earlier one. Splits keep copies on one side{but}."
+        )
+    for label, count in frame["label"].value_counts().items():
+        if count < max(10, len(frame) / 20 / frame["label"].nunique()):
+            harm = "it is too small to split" if count < 2 else "its scores will be noisy"
+            found.append(
+                f"The class {label!r} is tiny ({counted(count, 'row')}), so {harm}. "
+                "`mapping` can merge it or leave it out."
+            )
+    if garbled := sum(not text.isascii() and bool(_GARBLED.search(text)) for text in texts):
+        found.append(
+            f"Signs of wrong decoding, such as \ufffd or donÕt, remain in "
+            f"{counted(garbled, 'text')}. If the file is not UTF-8, name its `encoding`."
+        )
+    if _seems_foreign(texts[:: len(texts) // 500 + 1]):
+        found.append("Much of the text seems not to be English, which the parser and vectors need.")
+    return found
+
+
+def _seems_foreign(texts: list[str]) -> bool:
+    sample = [re.findall(r"\w+", text.lower()) for text in texts]
+    foreign = [_ENGLISH.isdisjoint(words) for words in sample if len(words) >= 12]
+    familiar = [word in _ENGLISH for words in sample for word in words]
+    return sum(familiar) < 0.05 * (len(familiar) + 1) or sum(foreign) > len(sample) / 10

@@ -1,0 +1,83 @@
+"""The table of models. A model is a text encoder; `+tree` joins it to the tree encoder."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from grandma_lib.core.errors import GrandmaError, choose, require_name, shortened
+from grandma_lib.core.profiles import Settings
+from grandma_lib.learn.baselines import BASELINES
+from grandma_lib.learn.text_encoders import AttentiveBiGRU, BiGRU, HubEncoder, SedtLSTM
+
+Encoder = Callable[[int, Settings], Any]
+
+
+@dataclass(frozen=True)
+class Model:
+    """A name, and what it stands for."""
+
+    name: str
+    encoder: Encoder | None = None  # None for a baseline
+    # Word vectors; those and each word's head; or the input of the hub's encoder.
+    reads: Literal["words", "dependencies", "subwords"] = "words"
+    with_tree: bool = False
+
+    @property
+    def uses_vectors(self) -> bool:
+        """Whether it has a table of word vectors."""
+        return self.encoder is not None and (self.reads != "subwords" or self.with_tree)
+
+    @property
+    def is_own(self) -> bool:
+        """Whether a user added it."""
+        return self.name not in _BUILT_IN
+
+
+_ENTRIES = {
+    model.name: model
+    for model in [
+        Model("bigru", BiGRU),
+        Model("bigru_attn", AttentiveBiGRU),
+        Model("bert", HubEncoder, reads="subwords"),
+        Model("sedt_lstm", SedtLSTM, reads="dependencies"),
+    ]
+}
+
+
+def neural_models() -> dict[str, Model]:
+    """Every entry, and then each with the tree. One that reads dependencies has its own tree."""
+    joined = [
+        replace(model, name=f"{model.name}+tree", with_tree=True)
+        for model in _ENTRIES.values()
+        if model.reads != "dependencies"
+    ]
+    return _ENTRIES | {model.name: model for model in joined}
+
+
+MODELS = list(neural_models())  # the paper's seven
+_BUILT_IN = frozenset([*MODELS, *BASELINES])
+
+
+def add_model(name: str, encoder: Encoder) -> None:
+    """Add a text encoder of your own, for `sweep` and `train`. Adding it again replaces it.
+
+    Args:
+        name: What to call it among `models`. With "+tree" after it, it is joined to the tree.
+        encoder: An `nn.Module` class. It is built as `encoder(width, settings)`, where `width` is
+            the length of a word vector, and sets `self.size`. Its `forward(words, lengths)` gets
+            vectors [texts, tokens, width], zero past each text's length, and returns
+            [texts, size], or that and attention weights [texts, tokens].
+    """
+    require_name("model", name, _BUILT_IN)
+    if not callable(encoder) or hasattr(encoder, "_parameters"):
+        raise GrandmaError(
+            f"encoder is {shortened(encoder)}; give the class itself, so that each run can build "
+            "a fresh one."
+        )
+    _ENTRIES[name] = Model(name, encoder)
+
+
+def model_named(name: str) -> Model:
+    """The neural model or the baseline with this name."""
+    known = neural_models() | {baseline: Model(baseline) for baseline in BASELINES}
+    return known[choose("model", name, known)]

@@ -1,0 +1,121 @@
+"""A trained model as one safetensors file. Nothing in it is pickled."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import safetensors.torch
+from torch import Tensor
+
+from grandma_lib.core.devices import training_device
+from grandma_lib.core.errors import GrandmaError
+from grandma_lib.core.profiles import Settings
+from grandma_lib.learn.models import neural_models
+from grandma_lib.learn.network import Network, Shape
+from grandma_lib.learn.trainer import Fit, repeatable
+
+MODEL_FORMAT = 2
+
+
+@dataclass(eq=False, repr=False)
+class Trained:
+    """All that a saved model holds. `run` is its row in the table of runs."""
+
+    model: str
+    condition: str
+    classes: list[str]
+    settings: Settings
+    fit: Fit
+    run: dict[str, Any]
+
+    def to_bytes(self) -> bytes:
+        """The contents of a saved model."""
+        about = {
+            "format": MODEL_FORMAT,
+            "model": self.model,
+            "condition": self.condition,
+            "classes": self.classes,
+            "settings": asdict(self.settings),
+            "run": self.run,
+            "shape": self.fit.shape,
+            "vocabulary": self.fit.vocabulary,
+            "history": self.fit.history,
+        }
+        state = self.fit.network.state_dict()
+        weights = {name: value.cpu().contiguous().clone() for name, value in state.items()}
+        text = json.dumps(about)
+        return safetensors.torch.save(
+            weights, {"grandma": text, "sha256": _checksum(text, weights)}
+        )
+
+
+def from_bytes(data: bytes, name: str, **moved: str) -> Trained:
+    """The model in the contents of a saved file. `moved` gives new places for its resources."""
+    about, weights = _unpacked(data, name)
+    if about["format"] == 1:
+        about, weights = _from_format_1(about, weights)
+    if about["model"] not in neural_models():
+        raise GrandmaError(
+            f"{name!r} holds your own model {about['model']!r}, and no code is saved with it. "
+            "Define its class and call `add_model` first."
+        )
+    settings = Settings(**about["settings"] | moved)
+    shape = Shape(*about["shape"])
+    with repeatable(0):
+        network = Network(neural_models()[about["model"]], shape, settings)
+    try:
+        network.load_state_dict(weights)
+    except RuntimeError:
+        raise GrandmaError(
+            f"The weights in {name!r} do not fit the model {about['model']!r} as it is now. Give "
+            "the encoder that it was trained with."
+        ) from None
+    fit = Fit(network.to(training_device()), shape, about["vocabulary"], about["history"])
+    return Trained(
+        about["model"], about["condition"], about["classes"], settings, fit, about["run"]
+    )
+
+
+def _unpacked(data: bytes, name: str) -> tuple[dict[str, Any], dict[str, Tensor]]:
+    try:
+        weights = safetensors.torch.load(data)
+        header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
+        metadata = header["__metadata__"]
+        about = json.loads(metadata["grandma"])
+        version = about["format"]
+    except (safetensors.SafetensorError, KeyError, ValueError):
+        raise GrandmaError(f"{name!r} is not a whole saved model. Save it again.") from None
+    if version not in (1, MODEL_FORMAT):
+        raise GrandmaError(
+            f"{name!r} has model format {version}, and this release reads formats up to "
+            f"{MODEL_FORMAT}. Upgrade grandma."
+        )
+    if version == 1 and "sha256" not in metadata:
+        sound = all(weight.isfinite().all() for weight in weights.values())
+    else:
+        sound = metadata.get("sha256") == _checksum(metadata["grandma"], weights)
+    if not sound:
+        raise GrandmaError(f"{name!r} is damaged: it fails its checksum. Copy it or save it again.")
+    return about, weights
+
+
+def _checksum(about: str, weights: Mapping[str, Tensor]) -> str:
+    digest = hashlib.sha256(about.encode())
+    for name, weight in sorted(weights.items()):
+        digest.update(f"{name} {weight.dtype} {list(weight.shape)}".encode())
+        digest.update(weight.numpy().tobytes())
+    return digest.hexdigest()
+
+
+def _from_format_1(
+    about: dict[str, Any], weights: dict[str, Tensor]
+) -> tuple[dict[str, Any], dict[str, Tensor]]:
+    """There the text encoder's layers stood in the network itself, and BERT read spaced tokens."""
+    renamed = {}
+    for name, weight in weights.items():
+        name = re.sub(r"^bert\.", "pretrained.", name)
+        renamed[re.sub(r"^(?=text_rnn|attend|paths|pretrained)", "encoder.", name)] = weight
+    return about | {"settings": about["settings"] | {"spaced_tokens": True}}, renamed
