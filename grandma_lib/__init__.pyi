@@ -26,6 +26,7 @@ from .study.marks import plant as plant
 from .study.pairs import load_pairs as load_pairs
 from .study.probe import probe as probe
 from .study.results import load_runs as load_runs
+from .study.results import save_runs as save_runs
 from .study.statistics import compare as compare
 from .study.sweep import sweep as sweep
 from .study.sweep import train as train

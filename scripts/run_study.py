@@ -1,12 +1,13 @@
 """The published study. Its plan is fixed here and in docs/study.md, before any run.
 
-python scripts/run_study.py DATA [BLOCK ...]
+python scripts/run_study.py DATA [BLOCK ...] [--models NAME ...] [--workers N]
 
-Each finished arm is written to figures/study/BLOCK_runs.csv. An arm that is there already, with
-today's run keys, is skipped, so the study resumes on any machine.
+Each finished arm is written to figures/study/BLOCK_runs.csv, with its predictions beside it. An arm
+that is there already, with today's run keys, is skipped, so the study resumes on any machine.
 """
 
 import argparse
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -15,92 +16,134 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 import grandma_lib as gl
-from grandma_lib.core.devices import best_device
 from grandma_lib.data.conditions import CONTROLS
-from grandma_lib.data.corpus import Corpus
-from grandma_lib.show.page import write_table
+from grandma_lib.data.named import CORPORA
+from grandma_lib.study.arms import Arm
 from grandma_lib.study.planning import Study
 
 RESULTS = Path(__file__).resolve().parents[1] / "figures" / "study"
 VECTORS = "glove/glove.6B.100d.top100k.txt.gz"
-PAIR = ["bigru_attn", "bigru_attn+tree"]
-ROWS = 2000
-OTHERS = [model for model in gl.MODELS if model not in PAIR]
+SPLITS = 10
+SAMPLE = 20_000
+PAPER_SIZES: dict[str, Any] = {"dropout": 0.5, "epochs": 10}
+NARROW = {"text_size": 64, "tree_size": 32, "fusion_size": 128, "hidden_size": 32}
 
 
-class Arm(NamedTuple):
-    """One model under one condition."""
-
-    model: str
-    condition: str
-    splits: int
-    settings: dict[str, Any]
+def both_ways(*models: str) -> list[Arm]:
+    """Each model, kept and stripped."""
+    return list(product(models, ["kept", "stripped"]))
 
 
-def arms(models: list[str], conditions: list[str], splits: int, **settings: Any) -> list[Arm]:
-    """Every model under every condition."""
-    return [Arm(*arm, splits, settings) for arm in product(models, conditions)]
+TEXT_ONLY = both_ways("bag_of_words", "bigru_attn")
+WITH_TREE = TEXT_ONLY + both_ways("bigru_attn+tree")
+WITH_BERT = WITH_TREE + both_ways("bert", "bert+tree")
+# These run wherever marks help `bigru_attn`: which kind, and through the text or the tree?
+FOLLOW_UPS = [
+    *product(["bigru_attn"], ["no_exclamation", "no_question", "no_comma"]),
+    *product(["bigru_attn+tree"], ["kept", "text_only", "tree_only"]),
+]
 
 
-BOTH = ["kept", "stripped"]
-SMALLER = arms(PAIR, [*BOTH, "pruned"], 10) + arms(OTHERS, ["kept"], 3)
-TUNED = {"finetune": True, "epochs": 2}
+class Block(NamedTuple):
+    """One corpus, under the name that its results carry, and its arms."""
+
+    name: str
+    load: Callable[[Path], gl.Corpus]
+    arms: list[Arm]
+    settings: dict[str, Any] = NARROW
+
+
+def yelp_stars(data: Path) -> gl.Corpus:
+    """One or two stars against four or five."""
+    return gl.load_corpus(f"{data}/yelp/stars_*.csv.gz", label="label2", mapping="polarity")
+
+
 BLOCKS = {
-    "sst": arms(PAIR, BOTH, 10)
-    + arms(OTHERS, BOTH, 10)
-    + arms(PAIR[1:], ["pruned", *CONTROLS], 10),
-    "imdb": SMALLER,
-    "critics": SMALLER,
-    "yelp": SMALLER,
-    "sst_finetuned": arms(["bert"], ["kept"], 1, **TUNED) + arms(["bert+tree"], BOTH, 1, **TUNED),
-    "imdb_full": arms(PAIR, ["kept"], 1),
+    "sst": Block(
+        "SST",
+        lambda data: gl.load_corpus(data / "sst", mapping="polarity"),
+        WITH_BERT
+        + both_ways("bigru", "bigru+tree", "sedt_lstm")
+        + list(product(["bigru_attn+tree"], ["pruned", *CONTROLS])),
+        PAPER_SIZES,
+    ),
+    "rotten_tomatoes": Block(
+        "Rotten Tomatoes",
+        lambda data: gl.load_corpus(data / "rotten_tomatoes/rotten_tomatoes_reviews_sample.csv"),
+        WITH_TREE,
+    ),
+    "critics": Block(
+        "RT critics",
+        lambda data: gl.load_corpus(
+            data / "rotten_tomatoes/critics.csv.gz", mapping="fresh=fresh,rotten=rotten"
+        ),
+        WITH_TREE,
+    ),
+    "yelp": Block("Yelp stars", yelp_stars, TEXT_ONLY),
+    "imdb": Block(
+        "IMDB", lambda data: gl.load_corpus(data / "imdb/aclImdb.tar.gz", rows=SAMPLE), TEXT_ONLY
+    ),
+    "meld": Block(
+        "MELD",
+        lambda data: gl.load_corpus(data / "meld", label="Emotion", group="Dialogue_ID"),
+        WITH_BERT + list(product(["bigru_attn"], ["transcript", "mixed", "mixed_transcript"])),
+    ),
+    "sarcasm": Block("Sarcasm", lambda data: gl.load_corpus(data / "sarcasm"), WITH_BERT),
+    "goemotions": Block(
+        "GoEmotions",
+        lambda data: gl.load_corpus(
+            data / "goemotions", rows=SAMPLE, mapping=CORPORA["goemotions"].mapping
+        ),
+        WITH_BERT,
+    ),
 }
 
 
-def corpus_of(block: str, data: Path) -> Corpus:
-    """A block's corpus, under the name that its results carry."""
-    if block.startswith("sst"):
-        name = "SST" if block == "sst" else "SST, fine-tuned"
-        return replace(gl.load_corpus(data / "sst", mapping="polarity"), name=name)
-    if block.startswith("imdb"):
-        rows, name = (ROWS, "IMDB sample") if block == "imdb" else (None, "IMDB")
-        return replace(gl.load_corpus(data / "imdb/aclImdb.tar.gz", rows=rows), name=name)
-    if block == "critics":
-        path = data / "rotten_tomatoes/critics.csv.gz"
-        mapping = "fresh=fresh,rotten=rotten"
-        return replace(gl.load_corpus(path, rows=ROWS, mapping=mapping), name="RT critics")
-    both = pd.concat(pd.read_csv(data / f"yelp/stars_{part}.csv.gz") for part in ("dev", "test"))
-    stars = gl.load_corpus(both, label="label2", rows=ROWS, mapping="polarity")
-    return replace(stars, name="Yelp stars")
+def stored_runs(key: str) -> pd.DataFrame | None:
+    """What a block has published so far."""
+    path = RESULTS / f"{key}_runs.csv"
+    return gl.load_runs(path) if path.exists() else None
 
 
-def run_block(block: str, data: Path, workers: int | None) -> None:
+def planned_arms(key: str) -> Iterator[Arm]:
+    """A block's arms and then, if its published runs call for them, the follow-ups."""
+    yield from BLOCKS[key].arms
+    if (runs := stored_runs(key)) is not None:
+        marks = gl.contrasts(runs[runs["model"] == "bigru_attn"])
+        if (marks["verdict"] == "helps").any():
+            yield from (arm for arm in FOLLOW_UPS if arm not in BLOCKS[key].arms)
+
+
+def run_block(key: str, data: Path, models: list[str] | None, workers: int | None) -> None:
     """Run the arms that the block's file lacks."""
-    corpus = corpus_of(block, data)
-    path = RESULTS / f"{block}_runs.csv"
-    done = gl.load_runs(path) if path.exists() else None
-    for model, condition, splits, settings in BLOCKS[block]:
-        settings = settings | {"vectors": data / VECTORS}
-        study = Study(corpus, "paper", settings)
-        keys = {plan.run for plan in study.plans(model, condition, range(splits), best_device())}
-        if done is not None:
+    block = BLOCKS[key]
+    corpus = replace(block.load(data), name=block.name)
+    settings = block.settings | {"vectors": data / VECTORS}
+    study = Study(corpus, "paper", settings)
+    for model, condition in planned_arms(key):
+        if models and model not in models:
+            continue
+        if (done := stored_runs(key)) is not None:
             same = (done["model"] == model) & (done["condition"] == condition)
-            if keys == set(done.loc[same & done["error"].isna(), "run"]):
-                continue
+            finished = done[same & done["error"].isna()]
+            if len(finished):
+                plans = study.plans(model, condition, range(SPLITS), finished["device"].iloc[0])
+                if {plan.run for plan in plans} == set(finished["run"]):
+                    continue
             done = done[~same]
-        runs = gl.sweep(corpus, model, condition, splits, "paper", workers=workers, **settings)
-        done = pd.concat([done, runs], ignore_index=True)
-        write_table(done, path)
-        print(f"{block}: {model}, {condition}: {runs['accuracy'].mean():.4f}", flush=True)
+        runs = gl.sweep(corpus, model, condition, SPLITS, "paper", workers=workers, **settings)
+        gl.save_runs(pd.concat([done, runs]), RESULTS / f"{key}_runs.csv", confidence=False)
+        print(f"{key}: {model}, {condition}: {runs['accuracy'].mean():.4f}", flush=True)
 
 
 if __name__ == "__main__":
     options = argparse.ArgumentParser(description=__doc__)
     options.add_argument("data", type=Path, help="a folder laid out as docs/study.md says")
     options.add_argument("blocks", nargs="*", metavar="BLOCK", help=", ".join(BLOCKS))
+    options.add_argument("--models", nargs="+", help="only these models' arms")
     options.add_argument("--workers", type=int)
     args = options.parse_args()
     if unknown := set(args.blocks) - set(BLOCKS):
         options.error(f"unknown blocks {sorted(unknown)}; choose from {list(BLOCKS)}")
     for name in args.blocks or BLOCKS:
-        run_block(name, args.data, args.workers)
+        run_block(name, args.data, args.models, args.workers)

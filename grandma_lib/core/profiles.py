@@ -11,6 +11,7 @@ from grandma_lib.core.errors import GrandmaError, choose, whole_number
 from grandma_lib.core.hub import BERT_BASE, MINILM
 
 MAX_WORDS = 128
+RECIPE_NAMES = ["plain", "steady"]  # `learn/recipes.py` says what each does
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Settings:
     tree_size: int = 128
     fusion_size: int = 512  # and the classifier's first layer
     hidden_size: int = 128  # the classifier's second layer
+    recipe: str = "steady"  # or "plain", the paper's
     dropout: float = 0.3
     batch_size: int = 32
     epochs: int = 8
@@ -126,6 +128,8 @@ def _checked(name: str, value: Any) -> Any:
     default = getattr(_CLASS, name)
     if isinstance(default, bool):
         return as_flag(name, value)
+    if name == "recipe":
+        return choose(name, value, RECIPE_NAMES)
     if isinstance(default, str):
         if not isinstance(value, str | PathLike):
             raise GrandmaError(f"{name} is {value!r}; give a name or a path.")

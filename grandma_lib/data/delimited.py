@@ -10,8 +10,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
+import pandas as pd
+
+from grandma_lib.core.cache import replacing
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import MAX_BYTES
 from grandma_lib.core.text import TextFile
@@ -60,6 +64,13 @@ def read_rows(file: TextFile, notes: list[str]) -> Iterator[Row]:
     if not unquoted:
         raise GrandmaError(f"{file.name}, {failures[0]}")
     return (Row(n, line.rstrip("\n").split(separator)) for n, line in enumerate(lines(), 1))
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Write a table whole or not at all, with no cell that a spreadsheet would run."""
+    safe = frame.map(quote_formula).rename(columns=quote_formula)
+    with replacing(path) as scratch:
+        safe.to_csv(scratch, index=False, lineterminator="\n", compression=None)
 
 
 def quote_formula(cell: object) -> object:

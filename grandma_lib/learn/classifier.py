@@ -11,7 +11,6 @@ import pandas as pd
 import torch
 
 from grandma_lib.core.cache import replacing
-from grandma_lib.core.devices import training_device
 from grandma_lib.core.errors import GrandmaError, GrandmaWarning
 from grandma_lib.core.files import File, existing
 from grandma_lib.core.profiles import MAX_WORDS
@@ -19,9 +18,8 @@ from grandma_lib.data.conditions import CONDITIONS, condition_named
 from grandma_lib.data.tokens import tokenize, without_marks
 from grandma_lib.learn.batches import Batcher
 from grandma_lib.learn.inputs import own_code, prepare, resources
-from grandma_lib.learn.network import Network
 from grandma_lib.learn.saving import Trained, from_bytes
-from grandma_lib.learn.trainer import probabilities, repeatable
+from grandma_lib.learn.trainer import new_network, probabilities, repeatable
 
 
 class Reading(NamedTuple):
@@ -99,8 +97,8 @@ class Classifier(Trained):
     def untrained(self) -> "Classifier":
         """The same architecture and pretrained inputs, with fresh random weights."""
         with repeatable(self.settings.seed):
-            network = Network(self.fit.network.model, self.fit.shape, self.settings)
-        fit = self.fit._replace(network=network.to(training_device()), history=[])
+            network = new_network(self.fit.network.model, self.fit.shape, self.settings)
+        fit = self.fit._replace(network=network, history=[])
         return replace(self, fit=fit, run={})
 
     def save(self, path: str | Path) -> None:

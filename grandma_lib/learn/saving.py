@@ -118,4 +118,6 @@ def _from_format_1(
     for name, weight in weights.items():
         name = re.sub(r"^bert\.", "pretrained.", name)
         renamed[re.sub(r"^(?=text_rnn|attend|paths|pretrained)", "encoder.", name)] = weight
-    return about | {"settings": about["settings"] | {"spaced_tokens": True}}, renamed
+    return about | {
+        "settings": about["settings"] | {"spaced_tokens": True, "recipe": "plain"}
+    }, renamed

@@ -1,5 +1,6 @@
 """One training loop for every neural model."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from grandma_lib.core.profiles import Settings
 from grandma_lib.learn.batches import Batch, Batcher, Inputs
 from grandma_lib.learn.models import Model
 from grandma_lib.learn.network import Network, Shape
+from grandma_lib.learn.recipes import RECIPES, Average, set_starting_weights
 
 
 class Fit(NamedTuple):
@@ -30,8 +32,7 @@ class Checkpoint(NamedTuple):
     """The weights after one epoch, and how they did on the validation rows."""
 
     epoch: int
-    accuracy: float
-    loss: float
+    merit: tuple[float, ...]  # the more, the better
     weights: dict[str, Tensor]
 
 
@@ -40,11 +41,14 @@ def repeatable(seed: int, all_threads: bool = False) -> Iterator[None]:
     """Seed torch, and use one thread, whose sums do not depend on the number of cores.
 
     A GPU is held to full precision: TF32 would give other results under the same key.
+    Numbers below 1e-38 become zero: gradients fade that far along a long tree, and an Intel
+    processor is then eight times slower.
     """
     threads = torch.get_num_threads()
     precision = torch.get_float32_matmul_precision()
     torch.set_num_threads(threads if all_threads else 1)
     torch.set_float32_matmul_precision("highest")
+    torch.set_flush_denormal(True)
     exact = torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False)
     own_gpu = [torch.cuda.current_device()] if training_device() == "cuda" else []
     try:
@@ -52,6 +56,7 @@ def repeatable(seed: int, all_threads: bool = False) -> Iterator[None]:
             torch.manual_seed(seed)
             yield
     finally:
+        torch.set_flush_denormal(False)
         torch.set_num_threads(threads)
         torch.set_float32_matmul_precision(precision)
 
@@ -70,7 +75,14 @@ def untrained(
     vocabulary = sorted({"", *inputs.labels, *(symbols[i] for i in places)})
     feature = 0 if inputs.features is None else inputs.features.shape[1]
     shape = Shape(classes, len(vocabulary), inputs.table.shape[1], feature)
-    return Fit(Network(model, shape, settings).to(training_device()), shape, vocabulary, [])
+    return Fit(new_network(model, shape, settings), shape, vocabulary, [])
+
+
+def new_network(model: Model, shape: Shape, settings: Settings) -> Network:
+    """A network as training starts it."""
+    network = Network(model, shape, settings)
+    set_starting_weights(network, RECIPES[settings.recipe])
+    return network.to(training_device())
 
 
 def optimisers_for(network: Network, settings: Settings) -> list[torch.optim.Optimizer]:
@@ -86,7 +98,7 @@ def optimisers_for(network: Network, settings: Settings) -> list[torch.optim.Opt
         else:
             rest.append(weight)
     dense: list[dict[str, Any]] = [
-        {"params": rest},
+        {"params": rest, "lr": settings.lr * RECIPES[settings.recipe].layer_rate},
         {"params": pretrained, "lr": settings.encoder_lr},
     ]
     sparse = [torch.optim.SparseAdam(vectors, settings.lr)] if vectors else []
@@ -94,7 +106,10 @@ def optimisers_for(network: Network, settings: Settings) -> list[torch.optim.Opt
 
 
 def train_epoch(
-    network: Network, optimisers: list[torch.optim.Optimizer], steps: Iterable[tuple[Batch, Tensor]]
+    network: Network,
+    optimisers: list[torch.optim.Optimizer],
+    steps: Iterable[tuple[Batch, Tensor]],
+    average: Average | None = None,
 ) -> float:
     """One pass over batches and their labels. Returns the mean loss."""
     network.train()
@@ -107,6 +122,8 @@ def train_epoch(
         torch.nn.utils.clip_grad_norm_(dense, 5.0)
         for optimiser in optimisers:
             optimiser.step()
+        if average:
+            average.step()
         losses.append(loss.item())
     if not np.isfinite(losses).all():
         raise GrandmaError("Training diverged: the loss is not a number. Try a smaller lr.")
@@ -132,26 +149,31 @@ def fit(
     validation: np.ndarray,
     settings: Settings,
 ) -> Fit:
-    """Train on `train`, and keep the epoch that is most accurate on `validation`."""
+    """Train on `train`, and keep the epoch that does best on `validation`."""
     made = untrained(model, inputs, train, int(labels.max()) + 1, settings)
     network = made.network
     batcher = Batcher(inputs, made.vocabulary)
     optimisers = optimisers_for(network, settings)
     targets = torch.tensor(labels, device=batcher.device)
     generator = np.random.default_rng(torch.initial_seed())
-    best = Checkpoint(epoch=0, accuracy=-1.0, loss=np.inf, weights={})
+    recipe = RECIPES[settings.recipe]
+    steps_an_epoch = math.ceil(len(train) / settings.batch_size)
+    average = Average(network, steps_an_epoch) if recipe.averaged else None
+    judged = average.network if average else network
+    best = Checkpoint(epoch=0, merit=(-np.inf,), weights={})
     for epoch in range(1, settings.epochs + 1):
         buckets = batcher.buckets(train, settings.batch_size, generator)
-        training_loss = train_epoch(
-            network, optimisers, ((batcher(b), targets[b]) for b in buckets)
-        )
-        shares = probabilities(network, batcher, validation)
+        steps = ((batcher(bucket), targets[bucket]) for bucket in buckets)
+        training_loss = train_epoch(network, optimisers, steps, average)
+        shares = probabilities(judged, batcher, validation)
         truth = labels[validation]
         accuracy = float((shares.argmax(1) == truth).mean())
         loss = float(-np.log(shares[np.arange(len(truth)), truth] + 1e-9).mean())
-        if (accuracy, -loss) > (best.accuracy, -best.loss):
-            weights = {name: value.clone() for name, value in network.state_dict().items()}
-            best = Checkpoint(epoch, accuracy, loss, weights)
+        brier = float(np.square(shares - np.eye(shares.shape[1])[truth]).sum(1).mean())
+        merit = (-brier,) if average else (accuracy, -loss)
+        if merit > best.merit:
+            weights = {name: value.clone() for name, value in judged.state_dict().items()}
+            best = Checkpoint(epoch, merit, weights)
         made.history.append(
             {
                 "epoch": epoch,
@@ -161,7 +183,7 @@ def fit(
                 "validation_accuracy": accuracy,
             }
         )
-        if epoch - best.epoch >= settings.patience:
+        if epoch - best.epoch >= settings.patience and epoch * steps_an_epoch >= recipe.least_steps:
             break
     network.load_state_dict(best.weights)
     return made

@@ -27,7 +27,8 @@ from grandma_lib.data.loading import load_corpus, load_texts
 from grandma_lib.data.named import named_corpus
 from grandma_lib.parsing import dependencies
 from grandma_lib.show import figures, page
-from grandma_lib.study.results import RUN, load_runs
+from grandma_lib.study.records import RUN
+from grandma_lib.study.results import load_runs, save_runs
 from grandma_lib.trees.diff import Diff
 from grandma_lib.trees.export import export
 
@@ -113,8 +114,9 @@ class Notebook:
                 scratch.write_bytes(figures.png(item))
 
     def keep_runs(self, name: str, runs: pd.DataFrame) -> None:
-        """Keep a sweep's table. If a run failed, stop: no figure should hide a gap."""
-        self.keep(name, None, runs)
+        """Keep a sweep's table and predictions. If a run failed, stop, so no figure hides a gap."""
+        if out := os.environ.get("GRANDMA_OUT"):
+            save_runs(runs, Path(out, "tables", f"{name}.csv"))
         if len(errors := runs["error"].dropna()):
             raise GrandmaError(
                 f"{len(errors)} of {len(runs)} runs failed, the first with {errors.iloc[0]} "

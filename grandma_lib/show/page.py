@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from grandma_lib.core.cache import replacing
-from grandma_lib.data.delimited import quote_formula
+from grandma_lib.data.delimited import write_csv
 from grandma_lib.trees.export import latex_text
 
 
@@ -72,13 +72,12 @@ def shaded(tokens: Sequence[str], weights: Any) -> Shown:
 
 def write_table(frame: pd.DataFrame, path: str | Path) -> None:
     """CSV, or a LaTeX tabular if the name ends in .tex."""
-    if Path(path).suffix == ".tex":
-        rows = [frame.columns, *frame.itertuples(index=False)]
-        lines = [" & ".join(f"{{{latex_text(_cell(c, 3))}}}" for c in row) + r" \\" for row in rows]
-        head = [rf"\begin{{tabular}}{{{'l' * frame.shape[1]}}}", r"\hline", lines[0], r"\hline"]
-        text = "\n".join([*head, *lines[1:], r"\hline", "\\end{tabular}\n"])
-    else:
-        safe = frame.map(quote_formula).rename(columns=quote_formula)
-        text = safe.to_csv(index=False, lineterminator="\n")
+    if Path(path).suffix != ".tex":
+        write_csv(frame, Path(path))
+        return
+    rows = [frame.columns, *frame.itertuples(index=False)]
+    lines = [" & ".join(f"{{{latex_text(_cell(c, 3))}}}" for c in row) + r" \\" for row in rows]
+    head = [rf"\begin{{tabular}}{{{'l' * frame.shape[1]}}}", r"\hline", lines[0], r"\hline"]
+    text = "\n".join([*head, *lines[1:], r"\hline", "\\end{tabular}\n"])
     with replacing(Path(path)) as scratch:
         scratch.write_bytes(text.encode())

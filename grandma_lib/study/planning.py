@@ -22,7 +22,7 @@ from grandma_lib.learn.inputs import own_code, prepare, resources
 from grandma_lib.learn.models import Model, model_named
 from grandma_lib.study.records import Plan
 from grandma_lib.study.runs import Job
-from grandma_lib.study.splits import Split, make_splits
+from grandma_lib.study.splits import Split, inseparable, make_splits
 
 # Part of every run's key and settings: raise it when the same settings would compute otherwise.
 ARITHMETIC = 2
@@ -106,6 +106,7 @@ class Study:
         classes = self.corpus.classes
         labels = pd.Index(classes).get_indexer(self.corpus.frame["label"])
         has_tone = np.array([any(map(_is_tone, text)) for text in self.tokens])
+        rows = (classes, labels, inseparable(self.corpus), has_tone)
         prepared = {}
         jobs = []
         for plan in plans:
@@ -117,9 +118,7 @@ class Study:
                 prepared[arm] = prepare(self.tokens, model, versions.distinct, settings)
             split = self._among(versions, splits[plan.split], plan.split)
             keep = keep_models or (plan.split == 0 and not plan.finetune)
-            jobs.append(
-                Job(plan, model, settings, prepared[arm], classes, labels, has_tone, split, keep)
-            )
+            jobs.append(Job(plan, model, settings, prepared[arm], *rows, split, keep))
         return jobs
 
     def _identity(self, condition: Condition) -> object:

@@ -9,6 +9,7 @@ import numpy as np
 from grandma_lib.study.scores import SCORES, Answers
 
 RESULT_FORMAT = 2
+RUN = ["corpus", "model", "condition", "split"]  # the columns that say which run a row is
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Predictions(TypedDict):
     label: list[int]
     predicted: list[int]
     confidence: list[float]
+    group: list[int]  # shared by rows that a split never parts
 
 
 class Record(NamedTuple):
@@ -68,7 +70,7 @@ class Record(NamedTuple):
     has_tone: list[bool]
 
     def to_bytes(self) -> bytes:
-        """As JSON. Format 1 lacks `has_tone`, and has the scores among the facts."""
+        """As JSON. Format 1 lacks `has_tone` and `group`, and has the scores among the facts."""
         stored = self._asdict()
         facts = asdict(stored.pop("facts"))
         return json.dumps({"format": RESULT_FORMAT, "scores": facts, **stored}).encode()
@@ -89,4 +91,8 @@ def row_of(plan: Plan, record: Record | None = None) -> dict[str, Any]:
         return row
     said = record.predictions
     answers = Answers(*map(np.array, (said["label"], said["predicted"], record.has_tone)))
-    return row | asdict(record.facts) | {name: score(answers) for name, score in SCORES.items()}
+    return (
+        row
+        | asdict(record.facts)
+        | {name: score.compute(answers) for name, score in SCORES.items()}
+    )

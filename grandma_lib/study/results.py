@@ -1,4 +1,4 @@
-"""Tables of runs: their columns, and reading them back from files."""
+"""Tables of runs: their columns, and writing them to files and reading them back."""
 
 import json
 import math
@@ -15,12 +15,12 @@ from grandma_lib.core.files import bundled, existing
 from grandma_lib.core.profiles import as_flag
 from grandma_lib.core.text import text_file
 from grandma_lib.data.columns import need_columns
-from grandma_lib.data.delimited import unquote_formula
+from grandma_lib.data.delimited import unquote_formula, write_csv
 from grandma_lib.data.tables import fixed_table
-from grandma_lib.study.records import RESULT_FORMAT
+from grandma_lib.study.details import beside, load_predictions, write_predictions
+from grandma_lib.study.records import RESULT_FORMAT, RUN
 from grandma_lib.study.scores import SCORES
 
-RUN = ["corpus", "model", "condition", "split"]
 # Every table has these. One of format 2 also has the rest of COLUMNS, as far as they then went.
 FIRST_COLUMNS = (
     "corpus model condition split accuracy macro_f1 n_train n_test seconds tone_accuracy n_tone "
@@ -33,6 +33,20 @@ _NEEDED = [*RUN, "finetune", "data_hash", "settings", "run", "format"]
 _SCORED = ["accuracy", "macro_f1", "n_train", "n_test"]  # needed too, unless the run failed
 
 
+def save_runs(runs: pd.DataFrame, path: str | Path, confidence: bool = True) -> None:
+    """Write a table of runs, and beside it their predictions: row numbers and labels, but no text.
+
+    Args:
+        runs: A table from `sweep` or `load_runs`.
+        path: A CSV file. `load_runs` finds it in a folder if its name ends in `runs.csv`.
+        confidence: Whether to keep each prediction's confidence, which takes most of the room.
+    """
+    need_columns(runs, FIRST_COLUMNS, "The table of runs", "Give a table from `sweep`.")
+    table = Path(path).expanduser()
+    write_predictions(runs, beside(table), confidence)
+    write_csv(runs, table)
+
+
 def load_runs(source: str | Path | None = None) -> pd.DataFrame:
     """Read a table of runs back, even after a trip through a spreadsheet.
 
@@ -41,13 +55,15 @@ def load_runs(source: str | Path | None = None) -> pd.DataFrame:
             the published study.
 
     Returns:
-        A row for each run, as `sweep` gives it.
+        A row for each run, as `sweep` gives it. Predictions that lie beside a table come with it.
     """
     path = bundled("figures") / "study" if source is None else existing(source, "table of runs")
     files = sorted(path.rglob("*runs.csv")) if path.is_dir() else [path]
     if not files:
         raise GrandmaError(f"No *runs.csv under {path.name!r}. Give a folder from `grandma run`.")
     tables = pd.concat(map(_read, files), ignore_index=True)
+    for path in filter(Path.is_file, map(beside, files)):
+        load_predictions(path)
     return tables.drop_duplicates(["run", *RUN], ignore_index=True)
 
 

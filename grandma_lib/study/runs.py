@@ -37,7 +37,7 @@ class Job:
     """All that a worker needs. It holds no path to the parent's disk but a fine-tuned encoder's.
 
     `inputs` may hold the corpus several times, under one condition after another. `split` counts
-    the rows of `inputs`; `labels` and `has_tone` count those of the corpus.
+    the rows of `inputs`; `labels`, `groups` and `has_tone` count those of the corpus.
     """
 
     plan: Plan
@@ -46,6 +46,7 @@ class Job:
     inputs: Inputs
     classes: list[str]
     labels: np.ndarray
+    groups: np.ndarray
     has_tone: np.ndarray
     split: Split
     keep_model: bool
@@ -109,6 +110,7 @@ def _train(job: Job) -> Result:
         label=job.labels[rows].tolist(),
         predicted=shares.argmax(1).tolist(),
         confidence=shares.max(1).astype(float).round(4).tolist(),
+        group=job.groups[rows].tolist(),
     )
     history = fit.history if fit else []
     record = Record(facts, history, job.classes, predictions, job.has_tone[rows].tolist())

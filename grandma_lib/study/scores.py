@@ -19,6 +19,13 @@ class Answers(NamedTuple):
         return self.label == self.predicted
 
 
+class Score(NamedTuple):
+    """A score that is a mean over rows has `strata`: from classes to sets that count equally."""
+
+    compute: Callable[[Answers], float | None]
+    strata: Callable[[np.ndarray], np.ndarray] | None = None
+
+
 def _accuracy(answers: Answers) -> float:
     return float(answers.right.mean())
 
@@ -39,9 +46,9 @@ def _tone_accuracy(answers: Answers) -> float | None:
 
 
 # A table that was stored before a score was added lacks its column, and opens as it is.
-SCORES: dict[str, Callable[[Answers], float | None]] = {
-    "accuracy": _accuracy,
-    "macro_f1": _macro_f1,
-    "tone_accuracy": _tone_accuracy,
-    "balanced_accuracy": _balanced_accuracy,
+SCORES = {
+    "accuracy": Score(_accuracy, strata=np.zeros_like),
+    "macro_f1": Score(_macro_f1),
+    "tone_accuracy": Score(_tone_accuracy),
+    "balanced_accuracy": Score(_balanced_accuracy, strata=np.copy),
 }

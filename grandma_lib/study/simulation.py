@@ -1,34 +1,116 @@
-"""How often does a test cry "effect" where there is none?"""
+"""Repeat a whole experiment on many corpora, to see how often each interval holds the truth."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
 
-from grandma_lib.study.splits import TRAIN, VALIDATION
-from grandma_lib.study.statistics import ALPHA, compare, wilson
+from grandma_lib.study.per_row import Cells, Estimate, per_row
+from grandma_lib.study.splits import TRAIN, VALIDATION, Split
+from grandma_lib.study.statistics import ALPHA, corrected, judge, wilson
+
+# From an arm (0 or 1) and a split to the arm's predictions for the test rows.
+Predict = Callable[[int, Split], np.ndarray]
+INTERVALS = ("naive", "per-row, factor 1", "per-row", "corrected")
+_FEATURES = 5
+
+
+class Experiment(NamedTuple):
+    """Two arms on one corpus."""
+
+    labels: np.ndarray
+    groups: np.ndarray
+    splits: list[Split]
+    predict: Predict
+
+    def estimates(self, balanced: bool = False) -> dict[str, Estimate]:
+        """The first arm's gain over the second, by each of INTERVALS."""
+        gains = []
+        for split in self.splits:
+            right = [self.predict(arm, split) == self.labels[split.test] for arm in (0, 1)]
+            gains.append(right[0].astype(float) - right[1])
+        rows = np.concatenate([split.test for split in self.splits])
+        runs = np.repeat(np.arange(len(gains)), list(map(len, gains)))
+        strata = self.labels[rows] if balanced else np.zeros_like(rows)
+        cells = Cells(np.concatenate(gains), runs, self.groups[rows], strata)
+        by_run = pd.Series(cells.value).groupby([runs, strata]).mean().groupby(level=0).mean()
+        train, _, test = self.splits[0]
+        return {
+            "naive": Estimate(by_run.mean(), by_run.sem(), len(gains) - 1),
+            "per-row, factor 1": per_row(cells, 1),
+            "per-row": per_row(cells),
+            "corrected": corrected(by_run.to_numpy(), len(train), len(test)),
+        }
+
+
+@dataclass(frozen=True)
+class World:
+    """Invented corpora, on which two nearest-centroid classifiers each see their own features."""
+
+    rows: int = 400
+    splits: int = 10
+    signal: tuple[float, float] = (0.3, 0.3)  # in each arm's features
+    group_size: int = 1  # rows that share their class and most of their noise
+    share: float = 0.5  # of the second class
+    given: bool = False  # the same split every time
+    luck: float = 0.0  # noise in the trained weights, as a network's seed gives
+
+    def experiment(self, generator: np.random.Generator) -> Experiment:
+        """A new corpus, and its splits."""
+        count = self.rows // self.group_size
+        groups = np.repeat(np.arange(count), self.group_size)
+        labels = (np.arange(count) < self.share * count).astype(int)[groups]
+        signs = 2 * labels - 1
+        own = generator.normal(size=(2, len(groups), _FEATURES))
+        shared = generator.normal(size=(2, count, _FEATURES))[:, groups]
+        features = 0.6 * own + 0.8 * shared + np.multiply.outer(self.signal, signs)[..., None]
+
+        def deal() -> Split:
+            edges = [round(count * TRAIN), round(count * (TRAIN + VALIDATION))]
+            parts = np.split(generator.permutation(count), edges)
+            return Split(*(np.flatnonzero(np.isin(groups, part)) for part in parts))
+
+        def predict(arm: int, split: Split) -> np.ndarray:
+            direction = (features[arm, split.train] * signs[split.train, None]).mean(0)
+            direction += self.luck * generator.normal(size=_FEATURES)
+            return (features[arm, split.test] @ direction > 0).astype(int)
+
+        splits = [deal()] * self.splits if self.given else [deal() for _ in range(self.splits)]
+        return Experiment(labels, groups, splits, predict)
+
+
+def coverage(trials: Iterable[dict[str, Estimate]], truth: float | None = None) -> pd.DataFrame:
+    """For each interval: the share of trials in which it held the truth, and its mean half-width.
+
+    By default the truth is the mean difference over all the trials. A trial in which an interval
+    has no width to give counts as a miss.
+    """
+    found = [(name, judge(one, 0)) for trial in trials for name, one in trial.items()]
+    table = pd.DataFrame([{"interval": name, **vars(one)} for name, one in found])
+    truth = table["difference"].mean() if truth is None else truth
+    table["holds"] = (table["low"] <= truth) & (truth <= table["high"])
+    table["reach"] = table["high"] - table["difference"]
+    by_interval = table.groupby("interval", sort=False)
+    figures = {"trials": ("holds", "size"), "coverage": ("holds", "mean")}
+    return (
+        by_interval.agg(**figures, half_width=("reach", "mean")).assign(truth=truth).reset_index()
+    )
 
 
 def false_alarms(trials: int = 1000, splits: int = 10, seed: int = 0) -> pd.DataFrame:
-    """Two nearest-centroid classifiers, equally good by construction, compared on many corpora."""
+    """How often each test finds a difference between two classifiers that are equally good."""
     generator = np.random.default_rng(seed)
-    rows = 400
-    features = 5
-    n_train = round(rows * TRAIN)
-    n_test = round(rows * (1 - TRAIN - VALIDATION))
-    signs = np.resize([-1, 1], rows)
-    alarms = []
-    for _ in range(trials):
-        views = generator.normal(size=(2, rows, features)) + 0.3 * signs[:, None]
-        scores = np.zeros((2, splits))
-        for split in range(splits):
-            order = generator.permutation(rows)
-            train = order[:n_train]
-            test = order[-n_test:]
-            direction = (views[:, train] * signs[train, None]).mean(1, keepdims=True)
-            scores[:, split] = (np.sign((views[:, test] * direction).sum(2)) == signs[test]).mean(1)
-        d = scores[0] - scores[1]
-        naive = 2 * stdtr(splits - 1, -abs(d.mean()) / (d.std(ddof=1) / np.sqrt(splits)))
-        alarms.append([naive < ALPHA, compare(d, 0 * d, n_train, n_test).p_value < ALPHA])
-    table = pd.DataFrame({"test": ["plain paired t-test", "compare"], "share": np.mean(alarms, 0)})
+    world = World(splits=splits)
+    found = [world.experiment(generator).estimates() for _ in range(trials)]
+    names = {"naive": "plain paired t-test", "corrected": "corrected", "per-row": "per-row"}
+    rows = []
+    for interval, name in names.items():
+        tests = [judge(trial[interval], 0) for trial in found]
+        share = np.mean([test.p_value < ALPHA for test in tests])
+        reach = np.nanmean([test.high - test.difference for test in tests])
+        rows.append({"test": name, "share": share, "half_width": reach})
+    table = pd.DataFrame(rows)
     table["low"], table["high"] = wilson(table["share"], trials)
     return table

@@ -1,4 +1,4 @@
-"""Paired comparisons on overlapping splits, with Nadeau and Bengio's correction."""
+"""From an estimate to a verdict; and Nadeau and Bengio's estimate, which needs only scores."""
 
 import math
 import numbers
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtrit
 
 from grandma_lib.core.errors import GrandmaError
+from grandma_lib.study.per_row import Estimate
 
 ALPHA = 0.05
 POWER = 0.8
@@ -34,6 +35,8 @@ class Comparison:
         return "equivalent" if self.within_margin else "inconclusive"
 
     def __repr__(self) -> str:
+        if math.isnan(self.low):
+            return f"{self.verdict}: {self.difference:+.4f} on every split, so its error is unknown"
         return (
             f"{self.verdict}: {self.difference:+.4f} (95% interval {self.low:+.4f} to "
             f"{self.high:+.4f}, p = {self.p_value:.3f}; detectable: {self.detectable:.4f})"
@@ -53,7 +56,8 @@ def compare(
         margin: The largest difference that does not matter.
 
     Returns:
-        The mean of `a - b`, its 95% interval and its `verdict`.
+        The mean of `a - b`, its 95% interval and its `verdict`. If every split gives the same
+        difference, the error is unknown: there is no interval, and the verdict is inconclusive.
     """
     try:
         first = np.asarray(a, dtype=float)
@@ -71,16 +75,30 @@ def compare(
     if not (numeric and n_train > 0 and n_test > 0 and margin >= 0):
         raise GrandmaError(f"{n_train=}, {n_test=} and {margin=} must all be positive numbers.")
 
-    d = (first - second).round(12)
-    freedom = len(first) - 1
-    mean = float(d.mean())
-    error = math.sqrt((1 / len(d) + n_test / n_train) * d.var(ddof=1))
+    return judge(corrected(first - second, n_train, n_test), margin)
+
+
+def corrected(differences: np.ndarray, n_train: float, n_test: float) -> Estimate:
+    """The mean of the splits' differences, with an error that allows for their overlap."""
+    d = differences.round(12)
+    variance = (1 / len(d) + n_test / n_train) * d.var(ddof=1) if np.ptp(d) else 0.0
+    return Estimate(float(d.mean()), math.sqrt(variance), len(d) - 1)
+
+
+def judge(estimate: Estimate, margin: float) -> Comparison:
+    """An estimate's 95% interval and p-value. An error of zero is no certainty, but no evidence."""
+    mean, error, freedom = estimate
+    if not error > 0:
+        return Comparison(mean, math.nan, math.nan, 1.0, math.nan, False)
     t95, t90, t_power = (float(stdtrit(freedom, q)) for q in (1 - ALPHA / 2, 1 - ALPHA, POWER))
-    p_value = float(2 * stdtr(freedom, -abs(mean) / error)) if error else float(mean == 0)
-    low = mean - t95 * error
-    high = mean + t95 * error
-    detectable = (t95 + t_power) * error
-    return Comparison(mean, low, high, p_value, detectable, abs(mean) + t90 * error <= margin)
+    return Comparison(
+        difference=mean,
+        low=mean - t95 * error,
+        high=mean + t95 * error,
+        p_value=float(2 * stdtr(freedom, -abs(mean) / error)),
+        detectable=(t95 + t_power) * error,
+        within_margin=abs(mean) + t90 * error <= margin,
+    )
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
