@@ -15,11 +15,16 @@ from .learn.models import add_model as add_model
 from .parsing.parser import parse as parse
 from .parsing.parser import parse_all as parse_all
 from .parsing.readings import force as force
+from .show.auditing import audit as audit
+from .show.blaming import blame as blame
+from .show.blaming import switch_marks as switch_marks
 from .show.exercises import check as check
 from .show.explorer import explore as explore
 from .show.notebook import start as start
 from .study.contrasts import contrasts as contrasts
 from .study.contrasts import summary as summary
+from .study.designs import load_items as load_items
+from .study.designs import probe_items as probe_items
 from .study.details import histories as histories
 from .study.details import predictions as predictions
 from .study.marks import plant as plant

@@ -1,10 +1,14 @@
 from collections import Counter
 
+import numpy as np
+import pandas as pd
 import pytest
 from conftest import needs_spacy_model
 
 import grandma_lib as gl
+from grandma_lib.core.hub import MINILM
 from grandma_lib.data.tokens import tokenize
+from grandma_lib.study.designs import ITEMS
 from grandma_lib.study.pairs import PAIRS, parser_on_pairs, words_in
 from grandma_lib.study.probe import against_controls, shares
 from grandma_lib.study.splits import make_splits
@@ -68,3 +72,63 @@ def test_stripped_models_and_a_bag_of_words_sit_at_chance():
     task, options = addressee_task(3), {"profile": "smoke", "workers": 1}
     assert set(gl.sweep(task, "bag_of_words", "kept", **options)["accuracy"]) == {0.5}
     assert set(gl.sweep(task, "bigru+tree", "stripped", **options)["accuracy"]) == {0.5}
+
+
+def test_the_items():
+    items = gl.load_items()
+    assert items["a"].nunique() == len(items) >= 150 and items["frame"].nunique() >= 60
+    assert "model-labelled" in ITEMS.read_text("utf-8")
+
+
+def scores(model, items=None):
+    return gl.probe_items(model, items).set_index("design")
+
+
+def test_a_model_that_knows_the_meanings_wins_both_designs():
+    items, generator = gl.load_items(), np.random.default_rng(0)
+    known = {}
+    for row in items.itertuples():
+        known[row.a] = known[row.paraphrase_a] = generator.normal(size=8)
+        known[row.b] = known[row.paraphrase_b] = generator.normal(size=8)
+        known[row.harmless_a] = known[row.harmless_b] = generator.normal(size=8)
+    unique = items.drop_duplicates("paraphrase_a", keep=False)
+    found = scores(lambda texts: [known[text] for text in texts], unique)
+    assert (found["share"] == 1).all() and (found["low"].between(0.9, 0.99)).all()
+
+
+def test_random_vectors_score_chance():
+    found = scores(lambda texts: np.random.default_rng(0).normal(size=(len(texts), 50)))
+    assert ((found["low"] < found["chance"]) & (found["chance"] < found["high"])).all()
+
+
+def test_a_stripped_model_ties_the_first_design_and_scores_nothing_on_the_second(reviews):
+    found = scores(gl.train(reviews, "bigru", "stripped", profile="smoke"), gl.load_items()[::6])
+    assert found["share"].tolist() == [0.5, 0, 0.5]
+
+
+def test_items_of_one_frame_count_as_one():
+    items = gl.load_items()[::3]
+
+    def width(items):
+        found = scores(lambda texts: [[len(t), t.count("e"), t.count(",")] for t in texts], items)
+        return (found["high"] - found["low"]).tolist()
+
+    assert width(pd.concat([items] * 4, ignore_index=True)) == pytest.approx(width(items))
+
+
+def test_a_hub_encoder_and_a_function_can_be_probed():
+    def commas(texts):
+        return [[1, text.count(",")] for text in texts]
+
+    table = gl.probe("Let's eat, Al", "Let's eat Al", [MINILM, commas])
+    assert table["model"].tolist() == ["all-MiniLM-L6-v2", "commas"]
+    assert 0 < table["text"][0] < 0.2 and table["text"][1] == pytest.approx(1 - 0.5**0.5)
+    with pytest.raises(gl.GrandmaError, match="one vector of numbers for each"):
+        gl.probe("a", "b", lambda texts: [1, 2])
+
+
+def test_an_item_must_make_the_same_edit_twice(tmp_path):
+    items = gl.load_items()[:1]
+    items.assign(harmless_a="Let's hurry; grandma!").to_csv(tmp_path / "items.csv", index=False)
+    with pytest.raises(gl.GrandmaError, match="same edit in both"):
+        gl.load_items(tmp_path / "items.csv")

@@ -2,11 +2,12 @@
 
 from grandma_lib.core import downloads
 from grandma_lib.core.errors import choose
-from grandma_lib.core.hub import BERT_BASE, MINILM, encoder_folder
+from grandma_lib.core.hub import BERT_BASE, MINILM, SENTIMENT, encoder_folder
 from grandma_lib.data.named import CORPORA
 
-_ENCODERS = {"minilm": MINILM, "bert": BERT_BASE}
-_PROFILES = {"smoke": ["minilm"], "class": ["minilm"], "paper": ["minilm", "bert", "glove"]}
+_ENCODERS = {"minilm": MINILM, "bert": BERT_BASE, "sentiment": SENTIMENT}
+_CLASS = ["minilm", "sentiment"]
+_PROFILES = {"smoke": _CLASS, "class": _CLASS, "paper": [*_CLASS, "bert", "glove"]}
 
 
 def fetch(names: list[str]) -> None:

@@ -13,7 +13,7 @@ from grandma_lib.core.errors import GrandmaError
 
 
 def arguments() -> argparse.ArgumentParser:
-    """The four commands and their options."""
+    """The commands and their options."""
     top = argparse.ArgumentParser("grandma", description="Does punctuation matter?")
     top.add_argument("--version", action="version", version=__version__)
     commands = top.add_subparsers(dest="command", required=True)
@@ -41,12 +41,26 @@ def arguments() -> argparse.ArgumentParser:
     parse.add_argument("--parser", default="masc", metavar="NAME_OR_DIR", help="default: masc")
     parse.add_argument("--encoding", metavar="NAME", help="such as mac-roman; default: detected")
 
+    audit = commands.add_parser("audit", help="does a classifier depend on punctuation?")
+    audit.add_argument(
+        "model", metavar="MODEL", help="a hub name, a folder, a saved model or module:function"
+    )
+    audit.add_argument("file", metavar="FILE", help="a corpus, with or without labels")
+    audit.add_argument("--out", type=Path, default=Path("out"), metavar="DIR", help="default: out")
+    audit.add_argument(
+        "--max-flips", metavar="RATE", help="fail if stripping flips more than this share"
+    )
+    audit.add_argument("--labels", metavar="PAIRS", help="such as LABEL_0=bad,LABEL_1=good")
+    audit.add_argument("--rows", type=int, metavar="N", help="audit a sample; default: every row")
+    for name in ("text", "label", "group", "mapping", "encoding"):
+        audit.add_argument(f"--{name}", help="as for load_corpus")
+
     fetch = commands.add_parser("fetch", help="download ahead of time")
     fetch.add_argument(
         "names",
         nargs="*",
         metavar="NAME",
-        help="class (the default), paper, minilm, bert, glove, benepar_en3 or a named corpus",
+        help="a profile (default: class), a corpus, minilm, bert, sentiment, glove or benepar_en3",
     )
 
     init = commands.add_parser("init", help="copy the notebooks into a folder")

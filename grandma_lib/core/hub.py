@@ -8,6 +8,7 @@ from grandma_lib.core.errors import GrandmaError
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 BERT_BASE = "google-bert/bert-base-uncased"
+SENTIMENT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"  # 07_audit's default
 # The parser's weights are differences from this very MiniLM, and fit no other.
 REVISIONS = {
     MINILM: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",

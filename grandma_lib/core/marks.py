@@ -12,7 +12,7 @@ BRACKET_SPELLINGS = {
     "-LCB-": "{",
     "-RCB-": "}",
 }
-_SPELLING = re.compile("|".join(BRACKET_SPELLINGS), re.IGNORECASE | re.ASCII)
+SPELLING = re.compile("|".join(BRACKET_SPELLINGS), re.IGNORECASE | re.ASCII)
 
 EMOTICON = re.compile(
     r"""(?x:
@@ -73,7 +73,7 @@ def plain(token: str) -> str:
 
 def unescape(text: str) -> str:
     """Turn Treebank spellings such as -LRB- back into brackets."""
-    return _SPELLING.sub(lambda found: BRACKET_SPELLINGS[found[0].upper()], text)
+    return SPELLING.sub(lambda found: BRACKET_SPELLINGS[found[0].upper()], text)
 
 
 def is_mark_character(character: str) -> bool:

@@ -15,7 +15,7 @@ _BEFORE_A_NUMBER = frozenset(
 _AFTER_A_NUMBER = frozenset("in min mins sec secs gal mi mo mos pt pts pc pcs doz am pm".split())
 # These may stand anywhere, the end of a sentence included.
 _SHORT = frozenset(
-    """etc al oz lb lbs ft yd yds sq fl hr hrs yr yrs wk wks tsp tbsp qt pkg st jr sr inc ltd corp
+    """etc oz lb lbs ft yd yds sq fl hr hrs yr yrs wk wks tsp tbsp qt pkg st jr sr inc ltd corp
     bros dept govt univ assn ave blvd rd hwy misc avg appt mgr asst excl ibid ph.d
     feb apr aug sep sept oct nov dec tue tues thu thur thurs fri""".split()
 )
@@ -59,6 +59,8 @@ def owns_dot(before: str, word: str, after: str) -> bool:
         return following.istitle() and following.lower() not in OPENERS
     if short in _AFTER_A_NUMBER:
         return before[-1:].isdigit() and (following.islower() or following in ",;")
+    if (before, word) == ("et", "al"):
+        return not _opens_a_sentence(word, following)
     if short in _SHORT or word in _SHORT_WITH_A_CAPITAL or _DOTTED.fullmatch(short):
         return not _opens_a_sentence(word, following)
     return False

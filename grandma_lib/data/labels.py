@@ -26,6 +26,13 @@ def canonical(label: object) -> str:
     return text
 
 
+def as_pairs(typed: str) -> dict[str, str] | None:
+    """Pairs such as "1=bad,5=good" as a dict; None if that is not what was typed."""
+    if not re.fullmatch(r"[^=,]+=[^=,]+(,[^=,]+=[^=,]+)*", typed):
+        return None
+    return dict(pair.split("=") for pair in typed.split(","))
+
+
 def classes_of(
     cells: pd.Series, origins: pd.Categorical, mapping: LabelMap, notes: list[str]
 ) -> pd.Categorical:
@@ -127,8 +134,8 @@ def _mapped(mapping: LabelMap, present: list[str]) -> dict[str, str]:
             )
         low = lowest[0]
         mapping = {low: "negative", low + 1: "negative", low + 3: "positive", low + 4: "positive"}
-    elif isinstance(mapping, str) and re.fullmatch(r"[^=,]+=[^=,]+(,[^=,]+=[^=,]+)*", mapping):
-        mapping = dict(pair.split("=") for pair in mapping.split(","))
+    elif isinstance(mapping, str):
+        mapping = as_pairs(mapping) or mapping
     if not isinstance(mapping, Mapping):
         raise GrandmaError(
             f"mapping is {mapping!r}; give 'polarity', a dict, or pairs such as '1=bad,5=good'."

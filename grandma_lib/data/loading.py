@@ -1,14 +1,15 @@
 """Load a corpus, or just its texts, from a name, from paths or from a DataFrame."""
 
+import random
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from grandma_lib.core.downloads import fetch
-from grandma_lib.core.errors import GrandmaError, shortened
+from grandma_lib.core.errors import GrandmaError, shortened, whole_number
 from grandma_lib.data import parts, texts
 from grandma_lib.data.columns import Column, cells_at, find_column, named_column, other_labels
 from grandma_lib.data.corpus import Corpus, stratified_sample
@@ -94,6 +95,22 @@ def load_texts(
     if not found:
         raise GrandmaError(f"{raw.name!r} holds no text. Give a file with a text on each line.")
     return found
+
+
+def corpus_or_texts(source: Source, notes: list[str], **options: Any) -> Corpus | list[str]:
+    """`load_corpus`; or just the texts, with a note, if no label is asked for or found."""
+    try:
+        return load_corpus(source, **options)
+    except GrandmaError as error:
+        if options.get("label") is not None or options.get("mapping") is not None:
+            raise
+        found = load_texts(source, options.get("text"), encoding=options.get("encoding"))
+        notes.append(f"No labels were read, so accuracy is not measured. The reason: {error}")
+    rows = options.get("rows")
+    if rows in (None, "all") or whole_number("rows", rows) >= len(found):
+        return found
+    notes.append(f"Using {rows:,} of the {len(found):,} texts, drawn at random.")
+    return random.Random(options.get("seed", 0)).sample(found, rows)
 
 
 def _read(source: Source, request: Request) -> Raw:

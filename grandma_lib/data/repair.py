@@ -7,7 +7,7 @@ import ftfy
 import regex
 from ftfy.fixes import fix_c1_controls
 
-_ESCAPE = regex.compile(
+ESCAPE = regex.compile(
     r"""
     (?P<path> :(?<=\b[A-Z]:)\\\S+ )                                   # C:\new holds no escape
   | (?P<line> <(?i:br\s*/?|/?p)> | (?:\\r)?\\n | _x000D_\n? | \r\n? )
@@ -35,7 +35,7 @@ def tidy(text: str) -> str:
 
 def undo_escapes(text: str) -> str:
     r"""Turn `<br />`, `&amp;`, `\n` and `\u00e9` into text. Other markup, such as <b>, stays."""
-    text = _ESCAPE.sub(_meant, text)
+    text = ESCAPE.sub(_meant, text)
     if text.isascii():
         return text
     # This joins the two halves of an escaped emoji, and drops a half that stands alone.

@@ -1,5 +1,6 @@
 """Find the words and the marks in a text."""
 
+import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import accumulate, pairwise
@@ -7,7 +8,14 @@ from typing import Any, NamedTuple
 
 import regex
 
-from grandma_lib.core.marks import APOSTROPHES, EMOTICON, READ_AS_WORDS, is_mark, plain
+from grandma_lib.core.marks import (
+    APOSTROPHES,
+    EMOTICON,
+    READ_AS_WORDS,
+    is_mark,
+    is_mark_character,
+    plain,
+)
 from grandma_lib.data.abbreviations import owns_dot
 
 _LETTER = rf"[[^\s\p{{P}}\p{{So}}`<]||[{regex.escape(READ_AS_WORDS)}°\ufffd]]"
@@ -46,6 +54,7 @@ _PIECE = regex.compile(
 """,
     regex.VERBOSE | regex.V1,
 )
+_PLAIN_WORDS = re.compile(r"(?:\s*+([A-Za-z]++(?:['’-][a-z]++)*+)(?=\s(?!\.)))++")
 _CONTEXT = 40  # characters after a dot that can tell whose it is
 _LONGEST_SPLIT = 60  # spaCy's time grows with the square of a word's length
 
@@ -59,23 +68,54 @@ class Token(NamedTuple):
 
 def scan(text: str) -> Iterator[Token]:
     """Every word and mark of a text, in order."""
+    tokens: list[Token] = []
+    done = 0
+    for start, end, sort in _pieces(text):
+        piece = text[start:end]
+        if sort == "elision":
+            tokens[-1] = Token(tokens[-1].text + piece, tokens[-1].gap)
+        else:
+            yield from tokens
+            if sort == "tag":
+                first, *rest = piece.split()
+            else:
+                first, *rest = _split(piece) if sort == "word" else [piece.replace(" ", "")]
+            tokens = [Token(first, _gap(text[done:start]))]
+            tokens += [Token(part, " " if sort == "tag" else "") for part in rest]
+        done = end
+    yield from tokens
+
+
+def mark_places(text: str) -> list[tuple[int, int]]:
+    """The start and end of each mark. Much faster than `scan`, as it passes over plain words."""
+    pieces = _pieces(text, skip_words=True)
+    return [(a, b) for a, b, sort in pieces if sort == "mark" and is_mark_character(text[a])]
+
+
+def _pieces(text: str, skip_words: bool = False) -> Iterator[tuple[int, int, str]]:
+    """The start, end and sort of each piece: a group of `_PIECE`, or an "elision"."""
     end = 0
     previous = ""
-    while found := _PIECE.search(text, end):
-        gap = _gap(text[end : found.start()])
-        end = found.end()
-        word = found[0].replace(" ", "")
-        if found.lastgroup == "tag":
-            parts = tuple(found[0].split())
-        elif text.startswith(".", end) and owns_dot(previous, word, text[end + 1 : end + _CONTEXT]):
-            end += 1
-            parts = (f"{word}.",)
-        else:
-            parts = _split(word) if found.lastgroup == "word" else (word,)
-        yield Token(parts[0], gap)
-        for part in parts[1:]:
-            yield Token(part, " " if found.lastgroup == "tag" else "")
-        previous = word
+    quoted = False
+    while True:
+        if skip_words and (skipped := _PLAIN_WORDS.match(text, end)):
+            end = skipped.end()
+            previous = skipped[1]
+        if not (found := _PIECE.search(text, end)):
+            return
+        start, end = found.span()
+        sort = str(found.lastgroup)
+        if sort != "mark" and text.startswith(".", end):
+            if owns_dot(previous, found[0], text[end + 1 : end + _CONTEXT]):
+                end += 1
+                sort = "whole"
+        elif found[0] in ("'", "‘", "’"):
+            if not quoted and text[max(0, start - 2) : start].lower().endswith(("s", "in")):
+                sort = "elision"  # the dogs' bowls; goin'
+            else:
+                quoted = not quoted and text[end : end + 1].isalnum()
+        previous = found[0]
+        yield start, end, sort
 
 
 def _gap(white_space: str) -> str:

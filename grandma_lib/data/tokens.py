@@ -1,7 +1,7 @@
 """Cut a text into words, marks and sentences, once. Conditions only ever edit the result."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import regex
 
@@ -26,26 +26,14 @@ def tokenize(text: str, max_words: int | None = None) -> list[Token]:
     White space and invisible characters are never tokens.
     """
     text = _INVISIBLE.sub("", repair(require_text(text)))
-    scanned = scan(_UNPRINTABLE.sub(" ", unescape(text)))
-    tokens: list[Token] = []
+    tokens = []
     words = 0
-    quoted = False
-    for token, following in pairwise(chain(scanned, [Token("")])):
-        if token.text in ("'", "‘", "’"):
-            if not quoted and tokens and _is_elision(tokens[-1], token):
-                tokens[-1] = Token(tokens[-1].text + token.text, tokens[-1].gap)
-                continue
-            quoted = not quoted and not following.gap and following.text[:1].isalnum()
+    for token in scan(_UNPRINTABLE.sub(" ", unescape(text))):
         words += not is_mark(token.text)
         if max_words is not None and words > max_words:
             break
         tokens.append(token)
     return tokens
-
-
-def _is_elision(word: Token, apostrophe: Token) -> bool:
-    """The dogs' bowls; goin'."""
-    return not apostrophe.gap and word.text.lower().endswith(("s", "in"))
 
 
 def sentences(tokens: Sequence[Token]) -> Sentences:

@@ -10,20 +10,11 @@ from grandma_lib.core.errors import GrandmaError
 from grandma_lib.data.corpus import Corpus
 from grandma_lib.data.loading import Source, load_texts
 from grandma_lib.parsing.parser import parse_all
-from grandma_lib.show.page import Shown, say, table
+from grandma_lib.show.page import guarded, say, table
 from grandma_lib.trees.search import concordance, most_changed, search
 from grandma_lib.trees.tree import Tree
 
 _ROWS_SHOWN = 50
-
-
-def guarded(view: Callable[[], str]) -> str:
-    """A view's HTML or, where the user's input was at fault, the message in its place."""
-    try:
-        html = view()
-    except GrandmaError as error:
-        html = say(str(error)).html
-    return Shown(html, "")._repr_html_()
 
 
 class CorpusBrowser(w.VBox):

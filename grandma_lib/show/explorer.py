@@ -15,8 +15,8 @@ from grandma_lib.parsing.chart import NO_PHRASE, Bracket, phrase_labels
 from grandma_lib.parsing.parser import get_parser
 from grandma_lib.parsing.readings import force_bracket
 from grandma_lib.show import views
-from grandma_lib.show.browser import CorpusBrowser, guarded
-from grandma_lib.show.page import say
+from grandma_lib.show.browser import CorpusBrowser
+from grandma_lib.show.page import guarded, say
 from grandma_lib.show.switches import Switches
 from grandma_lib.trees.brackets import read_tree
 from grandma_lib.trees.diff import Diff

@@ -46,7 +46,8 @@ def png(figure: Figure) -> bytes:
     return file.getvalue()
 
 
-def _short(label: object, width: int = 48) -> str:
+def short(label: object, width: int = 48) -> str:
+    """A label that fits."""
     return str(label) if len(str(label)) <= width else f"{str(label)[: width - 1]}…"
 
 
@@ -91,13 +92,13 @@ def intervals(
             [handles[one]] = axes.plot(dots[value], y, marker, color=colour, markersize=5)
         if line is not None:
             axes.axvline(line, color="0.4", linewidth=0.9, linestyle="--")
-        axes.set_title(textwrap.fill(_short(heading), 13 if across > 4 else 30))
-        axes.set_yticks(range(len(names)), map(_short, names))
+        axes.set_title(textwrap.fill(short(heading), 13 if across > 4 else 30))
+        axes.set_yticks(range(len(names)), map(short, names))
         axes.set_ylim(len(names) - 0.5, -0.5)
         if percent:
             axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
     if hue:
-        labels = [_short(one, 30) for one in handles]
+        labels = [short(one, 30) for one in handles]
         columns = -(-len(hues) // 25)
         figure.legend(
             handles.values(), labels, title=hue, loc="outside right center", ncols=columns
@@ -132,9 +133,7 @@ def forest(contrasts: pd.DataFrame, margin: float, title: str) -> Figure:
         label = "one split: no interval"
         axes.plot(points["difference"][once], y[once], "o", color=INK, mfc="white", label=label)
     axes.set_yticks(y, contrasts["model"] + " · " + contrasts["adding"])
-    axes.set_yticks(
-        y[opens] - 1, map(_short, contrasts["corpus"][opens]), minor=True, weight="bold"
-    )
+    axes.set_yticks(y[opens] - 1, map(short, contrasts["corpus"][opens]), minor=True, weight="bold")
     axes.tick_params("y", which="both", length=0)
     axes.set_ylim(y[-1] + 0.5, -0.5)
     axes.set_xlabel("Gain in accuracy, in points, with its corrected 95% interval")

@@ -1,6 +1,6 @@
 """Sentences and tables for a notebook's page, and tables for files. Text always stays text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from grandma_lib.core.cache import replacing
+from grandma_lib.core.errors import GrandmaError
 from grandma_lib.data.delimited import write_csv
 from grandma_lib.trees.export import latex_text
 
@@ -35,6 +36,21 @@ def say(headline: str, *details: str) -> Shown:
     listed = f"<ul>{items}</ul>" if items else ""
     html = f'<div style="{style}"><p><b>{escape(headline)}</b></p>{listed}</div>'
     return Shown(html, "\n".join([headline, *details]))
+
+
+def guarded(view: Callable[[], str]) -> str:
+    """A view's HTML or, where the user's input was at fault, the message in its place."""
+    try:
+        html = view()
+    except GrandmaError as error:
+        html = say(str(error)).html
+    return Shown(html, "")._repr_html_()
+
+
+def in_points(difference: float, low: float, high: float) -> str:
+    """A difference between shares, and its interval, as in "+1.2 points (+0.4 to +2.0)"."""
+    interval = "no interval" if pd.isna(low) else f"{100 * low:+.1f} to {100 * high:+.1f}"
+    return f"{100 * difference:+.1f} points ({interval})"
 
 
 def _cell(value: object, digits: int) -> str:

@@ -7,8 +7,7 @@ import ipywidgets as w
 from grandma_lib.data.tokens import join
 from grandma_lib.learn.classifier import Classifier
 from grandma_lib.parsing.parser import parse
-from grandma_lib.show.browser import guarded
-from grandma_lib.show.page import shaded, table
+from grandma_lib.show.page import guarded, shaded, table
 from grandma_lib.show.switches import Switches
 from grandma_lib.show.views import side_by_side
 from grandma_lib.study.probe import probe

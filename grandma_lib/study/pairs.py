@@ -39,10 +39,7 @@ def load_pairs(path: str | Path | None = None, *, encoding: str | None = None) -
         The table, with a further column `shorter`: `a` less one word.
     """
     found = PAIRS if path is None else existing(path, "file of pairs")
-    text = re.sub(r"(?m)^# .*", "", text_file(found, encoding).read())
-    uncommented = TextFile(File.holding(text.encode(), found.name), "utf-8")
-    table = fixed_table(uncommented, _REQUIRED + _OPTIONAL, "pairs")
-    need_columns(table, _REQUIRED, found.name, f"Give it the columns {', '.join(_REQUIRED)}.")
+    table = commented_table(found, encoding, _REQUIRED, _OPTIONAL)
     pairs = table.reindex(columns=_REQUIRED + _OPTIONAL, fill_value="")
     for row in pairs.itertuples():
         words = words_in(row.a)
@@ -58,6 +55,17 @@ def load_pairs(path: str | Path | None = None, *, encoding: str | None = None) -
                     f"{found.name}: write {expected!r} as 'LABEL: words of the pair'."
                 )
     return pairs.assign(shorter=pairs["a"].map(_less_a_word))
+
+
+def commented_table(
+    path: Path, encoding: str | None, required: list[str], optional: list[str]
+) -> pd.DataFrame:
+    """A table with these columns, past any lines that start with "# "."""
+    text = re.sub(r"(?m)^# .*", "", text_file(path, encoding).read())
+    uncommented = TextFile(File.holding(text.encode(), path.name), "utf-8")
+    table = fixed_table(uncommented, required + optional, "pairs")
+    need_columns(table, required, path.name, f"Give it the columns {', '.join(required)}.")
+    return table
 
 
 def _less_a_word(text: str) -> str:

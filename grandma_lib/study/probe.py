@@ -1,4 +1,4 @@
-"""How far a change of marks moves a model, alone and against controls."""
+"""How far a change of marks moves a model: on one pair, and against a pair's own controls."""
 
 import json
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ import pandas as pd
 from grandma_lib.core import cache
 from grandma_lib.core.progress import progress
 from grandma_lib.learn.classifier import Classifier
+from grandma_lib.study.embedders import Embeds, distance, embedder_for
 from grandma_lib.study.statistics import wilson
 
 CONTROLS = {"same": "a harmless change of marks", "shorter": "a deleted word"}
@@ -16,34 +17,33 @@ _VECTORS = ("text", "tree", "fused")
 _RECIPE = 1  # part of each cached score's key
 
 
-def distance(u: np.ndarray, v: np.ndarray) -> float:
-    """One minus the cosine. Exactly zero for equal vectors."""
-    u = u.astype(float)
-    v = v.astype(float)
-    return float(((u / np.linalg.norm(u) - v / np.linalg.norm(v)) ** 2).sum() / 2)
-
-
-def probe(a: str, b: str, models: Classifier | Sequence[Classifier]) -> pd.DataFrame:
+def probe(a: str, b: str, models: Embeds | Sequence[Embeds]) -> pd.DataFrame:
     """How far models move from one text to another.
 
     Args:
         a: One text.
         b: Another, as a rule with the same words and other marks.
-        models: A trained model, or a list of them.
+        models: One or a list of: a trained `Classifier`; the hub name or folder of a sentence
+            encoder; or a function from a list of texts to a vector for each.
 
     Returns:
         A row for each model. Vectors move by cosine distance, and the prediction by the
         probability that changes class.
     """
     rows = []
-    for model in models if isinstance(models, Sequence) else [models]:
+    for model in models if isinstance(models, list | tuple) else [models]:
+        if not isinstance(model, Classifier):
+            embedder = embedder_for(model)
+            rows.append({"model": embedder.name, "text": distance(*embedder.vectors([a, b]))})
+            continue
         first, second = model.read([a, b])
         moved = {part: distance(v, second.vectors[part]) for part, v in first.vectors.items()}
-        before = first.probabilities
-        after = second.probabilities
-        parts = [moved.get(part, np.nan) for part in _VECTORS]
-        change = (before - after).abs().sum() / 2
-        rows.append([model.model, model.condition, *parts, change, before.idxmax(), after.idxmax()])
+        said = {
+            "prediction": (first.probabilities - second.probabilities).abs().sum() / 2,
+            "says of a": first.probabilities.idxmax(),
+            "says of b": second.probabilities.idxmax(),
+        }
+        rows.append({"model": model.model, "condition": model.condition} | moved | said)
     columns = ["model", "condition", *_VECTORS, "prediction", "says of a", "says of b"]
     return pd.DataFrame(rows, columns=columns)
 

@@ -120,3 +120,13 @@ def wilson(share: ArrayLike, count: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     low = (centre - reach) / (1 + z**2 / n)
     high = (centre + reach) / (1 + z**2 / n)
     return np.clip(low, 0, p), np.clip(high, p, 1)
+
+
+def clustered_mean(values: ArrayLike, clusters: ArrayLike) -> tuple[float, float, float]:
+    """A mean and its 95% interval, from 2,000 draws of whole clusters."""
+    _, cluster = np.unique(np.asarray(clusters), return_inverse=True)
+    sums = np.bincount(cluster, np.asarray(values, dtype=float))
+    sizes = np.bincount(cluster)
+    draws = np.random.default_rng(0).integers(len(sums), size=(2000, len(sums)))
+    low, high = np.quantile(sums[draws].sum(1) / sizes[draws].sum(1), [ALPHA / 2, 1 - ALPHA / 2])
+    return float(sums.sum() / sizes.sum()), float(low), float(high)

@@ -1,0 +1,191 @@
+"""An audit of anyone's classifier, as a report: a summary in words, a figure and two tables."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from grandma_lib.core.cache import replacing
+from grandma_lib.core.errors import GrandmaError, counted, require_text
+from grandma_lib.core.profiles import settings_for
+from grandma_lib.data.corpus import Corpus
+from grandma_lib.data.delimited import write_csv
+from grandma_lib.data.edits import CHANGES
+from grandma_lib.data.loading import load_corpus
+from grandma_lib.show.page import Shown, in_points, say, table
+from grandma_lib.study import flips
+from grandma_lib.study.matching import Labels
+from grandma_lib.study.scorers import scorer_for
+from grandma_lib.study.splits import inseparable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_CONTROL = "one_word_deleted"
+_WHOLESALE = ("stripped", "transcript", _CONTROL)
+_FLIPS_SHOWN = 25
+_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<style>body {{font: 15px/1.5 sans-serif; max-width: 70em; margin: auto; padding: 1em}}
+table {{border-collapse: collapse; display: block; overflow-x: auto}} img {{max-width: 100%}}
+td, th {{padding: 3px 9px; border-bottom: 1px solid #ddd; vertical-align: top}}</style>
+<h1>{title}</h1>{body}</html>"""
+
+
+@dataclass(repr=False)
+class Report:
+    """What an audit found.
+
+    Attributes:
+        model: The model's name.
+        texts: How many texts it was tried on.
+        table: A row for each change. `flip_rate` is the share of the `changed` texts that flip.
+            With labels, `accuracy` is over all texts, and `difference` is changed less original.
+        flips: A row for each answer that flipped, the clearest first.
+        accuracy: On the texts as they were typed; None if they have no labels.
+        notes: What to know when reading the rest.
+    """
+
+    model: str
+    texts: int
+    table: pd.DataFrame
+    flips: pd.DataFrame
+    accuracy: float | None
+    notes: list[str]
+
+    @property
+    def summary(self) -> Shown:
+        """The findings in plain words."""
+        rows = self.table.set_index("change")
+        stripped = rows.loc["stripped"]
+        if not stripped.changed:
+            return say(f"None of the {self.texts:,} texts has a mark to remove.", *self.notes)
+        headline = (
+            f"Without punctuation, {self.model} changes its answer for {_share(stripped)} of the "
+            f"{counted(stripped.changed, 'text')} that had any."
+        )
+        lines = []
+        if self.accuracy is not None:
+            lines.append(
+                f"Its accuracy goes from {self.accuracy:.1%} to {stripped.accuracy:.1%}, a change "
+                f"of {in_points(stripped.difference, stripped.low, stripped.high)}. "
+                f"{_VERDICTS[stripped.verdict]}"
+            )
+        single = rows.drop(list(_WHOLESALE), errors="ignore")
+        if single["flips"].any():
+            worst = single.loc[single["flips"].idxmax()]
+            lines.append(
+                f"Of the smaller changes, the one that flips most is {worst.name} "
+                f"({CHANGES[worst.name]}): {worst.flips:,} of {worst.changed:,} texts."
+            )
+        if _CONTROL in rows.index:
+            lines.append(f"For scale, deleting one random word flips {_share(rows.loc[_CONTROL])}.")
+        return say(headline, *lines, *self.notes)
+
+    def figure(self) -> "Figure":
+        """How often each change flips the answer and, with labels, what it does to accuracy."""
+        from grandma_lib.show import audit_figure  # loads matplotlib
+
+        return audit_figure.draw(self.table, self.model)
+
+    def save(self, folder: str | Path) -> Path:
+        """Write `audit.html`, `audit_changes.csv` and `audit_flips.csv`.
+
+        Args:
+            folder: Where to write them.
+
+        Returns:
+            The path of the page.
+        """
+        folder = Path(folder).expanduser()
+        write_csv(self.table, folder / "audit_changes.csv")
+        write_csv(self.flips, folder / "audit_flips.csv")
+        shown = min(len(self.flips), _FLIPS_SHOWN)
+        meanings = self.table.assign(
+            change=self.table["change"].map(lambda c: f"{c}: {CHANGES[c]}")
+        )
+        body = (
+            f"{self._repr_html_()}<h2>Each change</h2>{table(meanings).html}"
+            f"<h2>The clearest flips: {shown} of {len(self.flips):,}</h2>"
+            f"{table(self.flips.head(shown).dropna(axis=1), 2, longest=600).html}"
+        )
+        page = _PAGE.format(title=escape(f"Does {self.model} depend on punctuation?"), body=body)
+        with replacing(folder / "audit.html") as scratch:
+            scratch.write_text(page, "utf-8", errors="replace")
+        return folder / "audit.html"
+
+    def __repr__(self) -> str:
+        return self.summary.plain
+
+    def _repr_html_(self) -> str:
+        from grandma_lib.show.figures import png  # loads matplotlib
+
+        picture = base64.b64encode(png(self.figure())).decode()
+        image = f'<img alt="Flips by change" width="900" src="data:image/png;base64,{picture}">'
+        return self.summary._repr_html_() + image
+
+
+_VERDICTS = {
+    "helps": "Removing the marks helps.",
+    "hurts": "Removing the marks hurts.",
+    "equivalent": "That is too small to matter.",
+    "inconclusive": "These texts are too few to tell whether that is chance.",
+}
+
+
+def _share(row: pd.Series) -> str:
+    return f"{row.flip_rate:.1%} (95% interval {row.flip_low:.1%} to {row.flip_high:.1%})"
+
+
+def audit(
+    model: Any,
+    corpus: Corpus | pd.DataFrame | Sequence[str] | str | Path,
+    *,
+    labels: Labels = None,
+    margin: float = 0.01,
+) -> Report:
+    """Find out whether a classifier's answers depend on punctuation. Nothing is trained.
+
+    Args:
+        model: A function from a list of texts to labels or to rows of probabilities; a
+            scikit-learn estimator that takes texts; a transformers pipeline, or its hub name or
+            folder; or a `Classifier`, or its file.
+        corpus: A corpus, or the name or path of one; or a list of texts with no labels.
+        labels: The corpus's name for each of the model's labels, where the two differ: a dict,
+            pairs such as "LABEL_0=bad,LABEL_1=good", or a list in the order of its probabilities.
+        margin: The largest change in accuracy that does not matter: 0.01 is one point.
+
+    Returns:
+        A report, which displays itself. See its `table` and `flips`.
+    """
+    margin = settings_for(margin=margin).margin
+    corpus = load_corpus(corpus) if isinstance(corpus, str | Path | pd.DataFrame) else corpus
+    labelled = corpus if isinstance(corpus, Corpus) else None
+    texts = list(map(require_text, corpus.frame["text"] if isinstance(corpus, Corpus) else corpus))
+    if not texts:
+        raise GrandmaError("There are no texts to audit. Give a corpus, or a list of texts.")
+    scorer = scorer_for(model)
+    trials = flips.trials_of(texts)
+    scores = flips.ask(scorer, texts, trials, labels, labelled.classes if labelled else [])
+    trials = flips.with_answers(trials, scores)
+    by_change = flips.flips_by_change(trials)
+    accuracy = None
+    if labelled:
+        truth = labelled.frame["label"].to_numpy(dtype=object)
+        trials["label"] = truth[trials["row"].to_numpy(dtype=int)]
+        right = scores.idxmax(axis=1).loc[texts].to_numpy() == truth
+        accuracy = float(np.mean(right))
+        gains = flips.accuracy_by_change(
+            trials, by_change["change"], right, inseparable(labelled), margin
+        )
+        by_change = by_change.join(gains)
+    flipped = trials[trials["before"] != trials["after"]].astype({"row": int})
+    # With no probabilities to go by, the shortest text shows a flip most clearly.
+    flipped = flipped.iloc[np.lexsort([flipped["text"].map(len), -flipped["swing"].fillna(0)])]
+    flipped = flipped[[*flipped.columns.drop("row"), "row"]].reset_index(drop=True)
+    return Report(scorer.name, len(texts), by_change, flipped, accuracy, scorer.notes)

@@ -1,0 +1,201 @@
+import random
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import grandma
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+
+import grandma_lib as gl
+from grandma_lib.core.hub import MINILM, SENTIMENT
+from grandma_lib.data.edits import changes_to, find_marks
+from grandma_lib.data.tokens import tokenize
+from grandma_lib.study.scorers import scorer_for
+
+TEXTS = [f"Well, table {i // 2} was {'great!' if i % 2 else 'great.'}" for i in range(200)]
+CORPUS = gl.Corpus("mine", pd.DataFrame({"text": TEXTS, "label": ["negative", "positive"] * 100}))
+PARTS = "Let's eat U.S. No. 1 etc. The dogs' well-made -5 $.99 :) <b> a.co.uk mr 😀 café".split()
+PARTS += [*",.!?;:\"'()—…", "...", " . . . ", " ", " ", "  ", "\n\n", "\t", " ", " "]
+typed = st.lists(st.sampled_from(PARTS)).map("".join)
+
+
+def bang(texts):
+    return ["POSITIVE" if "!" in text else "NEGATIVE" for text in texts]
+
+
+def shares(texts):
+    return [[0.1, 0.9] if "!" in text else [0.8, 0.2] for text in texts]
+
+
+@given(typed)
+def test_the_marks_found_in_place_are_the_tokenizers(text):
+    tokens = [token.text for token in tokenize(text) if gl.is_mark(token.text)]
+    assert [mark.text for mark in find_marks(text)] == tokens
+
+
+@given(typed)
+def test_a_change_touches_only_marks(text):
+    def rest(text):
+        return re.sub(r"""[,.!?;:"'()—…“”‘’ -]""", "", text)
+
+    for change, changed in changes_to(text).items():
+        if change not in ("transcript", "one_word_deleted"):
+            assert rest(changed) == rest(text)
+
+
+def test_each_change():
+    changed = changes_to('He said,"It\'s fine"  - Al.<br />OK?! ')
+    assert changed.pop("one_word_deleted") != changed["stripped"]
+    assert changed == {
+        "stripped": "He said It's fine  Al <br />OK ",
+        "no_comma": 'He said"It\'s fine"  - Al.<br />OK?! ',
+        "no_quote": "He said,It's fine  - Al.<br />OK?! ",
+        "no_dash": 'He said,"It\'s fine"  Al.<br />OK?! ',
+        "no_stop": 'He said,"It\'s fine"  - Al <br />OK?! ',
+        "no_question": 'He said,"It\'s fine"  - Al.<br />OK! ',
+        "no_exclamation": 'He said,"It\'s fine"  - Al.<br />OK? ',
+        "no_last_mark": 'He said,"It\'s fine"  - Al.<br />OK ',
+        "transcript": "he said it's fine  al <br />ok ",
+        "curly_quotes": "He said,“It's fine”  - Al.<br />OK?! ",
+        "curly_apostrophes": 'He said,"It’s fine"  - Al.<br />OK?! ',
+        "spaced_marks": 'He said ,"It\'s fine"  - Al .<br />OK ?! ',
+    }
+    assert changes_to("Go home\n")["last_mark_added"] == "Go home.\n"
+    escaped = "R&amp;B&mdash;no \x96 don&#39;t -LRB-caf\\u00e9-RRB-\u200b"
+    assert changes_to(escaped)["stripped"] == "R&amp;B no don&#39;t caf\\u00e9 \u200b"
+
+
+def test_the_culprit_is_named_and_its_cost_is_measured():
+    report = gl.audit(bang, CORPUS)
+    rows = report.table.set_index("change")
+    assert rows.loc["stripped", ["changed", "flips", "accuracy"]].tolist() == [200, 100, 0.5]
+    assert rows.loc["no_exclamation", ["changed", "flip_rate"]].tolist() == [100, 1]
+    assert rows.loc["no_comma", ["flips", "difference"]].tolist() == [0, 0]
+    assert rows["low"]["stripped"] < -0.5 < rows["high"]["stripped"] < -0.4
+    assert (rows["verdict"]["stripped"], rows["verdict"]["no_comma"]) == ("hurts", "inconclusive")
+    assert "no_question" not in rows.index and "no_exclamation" in repr(report)
+    assert gl.audit(bang, CORPUS, margin=0.02).table["verdict"][1] == "equivalent"
+    first = report.flips.iloc[0]
+    assert (first.before, first.after, first.text) == ("positive", "negative", TEXTS[first.row])
+
+
+def test_the_interval_of_a_change_holds_the_truth():
+    held = []
+    for seed in range(100):
+        generator = random.Random(seed)
+        labels = ["positive" if generator.random() < 0.6 else "negative" for _ in range(40)]
+        frame = pd.DataFrame({"text": TEXTS[1:80:2], "label": labels})
+        [stripped, *_] = gl.audit(bang, gl.Corpus("mine", frame)).table.itertuples()
+        held.append(stripped.low <= -0.2 <= stripped.high)
+    assert np.mean(held) >= 0.93
+
+
+def test_texts_need_no_labels_and_each_is_scored_once():
+    asked = []
+    report = gl.audit(lambda texts: asked.extend(texts) or shares(texts), TEXTS * 2)
+    assert "accuracy" not in report.table and report.table["changed"][0] == 400
+    assert 0 < len(asked) - len(set(asked)) <= 16  # a few are asked twice, as a check
+    assert report.flips["swing"].tolist() == pytest.approx([0.7] * len(report.flips))
+    assert "has a mark" in repr(gl.audit(bang, ["no marks here"]))
+
+
+def test_every_kind_of_model(tmp_path):
+    counts = CountVectorizer(token_pattern=r"\w+|\S")
+    models = [
+        make_pipeline(counts, last).fit(TEXTS, CORPUS.frame["label"])
+        for last in (LogisticRegression(), LinearSVC())
+    ]
+    ours = gl.train(CORPUS, "bigru", profile="smoke", lr=0.02, epochs=8)
+    ours.save(tmp_path / "ours")
+    models += [ours, tmp_path / "ours", shares, lambda x: np.array(shares(x))]
+    models.append(lambda x: [{"label": label[:3], "score": 1} for label in bang(x)])
+    models.append(lambda x: pd.DataFrame(shares(x), columns=["negative", "positive"]))
+    for model in models:
+        report = gl.audit(model, CORPUS)
+        assert report.accuracy == 1 and report.table["flips"][0] == 100
+
+
+def test_a_hub_classifier_by_name_agrees_with_its_pipeline_and_cuts_a_long_text():
+    from transformers import pipeline
+
+    texts = ["A warm, wise film!", "Dull. Why bother?", "It is good. " * 300]
+    theirs = pipeline("text-classification", SENTIMENT)
+    scores = scorer_for(SENTIMENT).score(texts[:2])
+    for text, said in zip(texts, theirs(texts[:2]), strict=False):
+        assert scores.at[text, said["label"]] == pytest.approx(said["score"], abs=1e-4)
+    assert "cannot read all of 1 text" in gl.audit(theirs, texts).notes[0]
+    with pytest.raises(gl.GrandmaError, match="no trained classifier"):
+        gl.audit(MINILM, texts)
+
+
+def test_labels_that_do_not_match_are_listed_and_can_be_mapped():
+    def numbered(texts):
+        return [f"LABEL_{int('!' in text)}" for text in texts]
+
+    with pytest.raises(gl.GrandmaError, match=r"LABEL_0.*\['negative', 'positive'\].*`labels`"):
+        gl.audit(numbered, CORPUS)
+    for labels in ("LABEL_0=negative,LABEL_1=positive", {0: "negative", 1: "positive"}):
+        assert gl.audit(numbered, CORPUS, labels=labels).accuracy == 1
+    assert gl.audit(shares, CORPUS, labels=["positive", "negative"]).accuracy == 0
+    assert "taken to be in the order" in gl.audit(shares, CORPUS).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (lambda texts: 1 / 0, "failed on 200 texts.*ZeroDivisionError"),
+        (lambda texts: bang(texts)[1:], "199 answers for 200 texts"),
+        (lambda texts: "positive", "1 answer for 200"),
+        (lambda texts: None, "failed on"),
+        (lambda texts: [[np.nan, 1]] * len(texts), "NaN"),
+        (lambda texts: [None if "!" in text else "a" for text in texts], "no answer for.*!"),
+        (lambda texts: [0.3] * len(texts), "one number for each text"),
+        (3, "give a function"),
+    ],
+)
+def test_a_faulty_model_is_named(model, message):
+    with pytest.raises(gl.GrandmaError, match=message):
+        gl.audit(model, TEXTS)
+
+
+def test_a_model_that_does_not_repeat_itself_gets_a_note():
+    generator = random.Random(0)
+    report = gl.audit(lambda texts: generator.choices("ab", k=len(texts)), TEXTS)
+    assert "answered differently" in report.notes[0] and not gl.audit(bang, TEXTS).notes
+
+
+def test_blame_and_the_switches():
+    text = "You <i>did</i>, this?!"
+    blamed = gl.blame(shares, text)
+    assert blamed.table["mark"].tolist() == [",", "?", "!"]
+    assert blamed.table["effect"].tolist() == pytest.approx([0, 0, 0.7])
+    assert "<i>" not in blamed._repr_html_() and gl.blame(bang, "none").table.empty
+    widget = gl.switch_marks(bang, text)
+    widget.switches.children[2].value = False
+    assert "flips from POSITIVE to NEGATIVE" in widget.answer.value
+    assert "<i>" not in widget.answer.value
+
+
+def test_the_command_writes_a_report_and_guards_a_model(tmp_path):
+    (tmp_path / "mine.py").write_text("def bang(texts): return [int('!' in t) for t in texts]")
+    CORPUS.frame.replace("Well", "=<b>Well", regex=True).to_csv(tmp_path / "a.csv", index=False)
+    (tmp_path / "a.txt").write_text("Go home!\nStay here.\n")
+
+    def audit(*arguments):
+        return grandma("audit", "mine:bang", *arguments, cwd=tmp_path)
+
+    failed = audit("a.csv", "--labels", "0=negative,1=positive", "--max-flips", "0.49")
+    assert failed.returncode == 1 and "flips 50.00%" in failed.stderr
+    page = (tmp_path / "out/audit.html").read_text("utf-8")
+    assert "data:image/png" in page and "&lt;b&gt;Well" in page and "<b>Well" not in page
+    assert pd.read_csv(tmp_path / "out/audit_changes.csv")["difference"][0] == -0.5
+    assert pd.read_csv(tmp_path / "out/audit_flips.csv")["text"][0].startswith("'=")
+    passed = audit("a.txt", "--max-flips", "50%", "--out", "plain")
+    assert passed.returncode == 0 and "No labels were read" in passed.stdout
+    assert "give a share" in audit("a.txt", "--max-flips", "5").stderr
