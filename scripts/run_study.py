@@ -118,7 +118,7 @@ def run_block(key: str, data: Path, models: list[str] | None, workers: int | Non
     """Run the arms that the block's file lacks."""
     block = BLOCKS[key]
     corpus = replace(block.load(data), name=block.name)
-    settings = block.settings | {"vectors": data / VECTORS}
+    settings: dict[str, Any] = block.settings | {"vectors": data / VECTORS}
     study = Study(corpus, "paper", settings)
     for model, condition in planned_arms(key):
         if models and model not in models:

@@ -33,6 +33,8 @@ WRONG = {
     "false alarm": [0.1, 0.101, 0.102],
     "own pair": ("The dog barks.", "The dog barks!"),
     "win rate": lambda meaning, control: (meaning > control).mean(),
+    "flip rate": lambda model, texts: 0.4,
+    "blind spot": lambda texts: [text[-1] for text in texts],
     "holm": [0.03, 0.06, 0.04],
     "more splits": 0.1,
 }

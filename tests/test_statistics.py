@@ -43,6 +43,12 @@ def test_identical_scores():
     assert gl.compare([0.3, 0.7], [0.1 + 0.2, 0.7], 45, 50).p_value == 1
 
 
+@pytest.mark.parametrize("b", [[0.5, 0.6], [0.4, 0.5]])
+def test_equal_differences_cannot_be_judged(b):
+    result = gl.compare([0.5, 0.6], b, 45, 50)
+    assert result.verdict == "inconclusive" and np.isnan(result.low) and "unknown" in repr(result)
+
+
 @pytest.mark.parametrize(
     ("a", "b"), [([1], [1]), ([1, 2], [1, 2, 3]), ([1, np.nan], [1, 2]), ("ab", "cd")]
 )
@@ -62,8 +68,8 @@ def test_wilson_is_scipys():
 
 
 def test_only_the_plain_test_raises_false_alarms():
-    plain, corrected = false_alarms(trials=400)["share"]
-    assert corrected <= 0.05 < 0.2 < plain
+    plain, corrected, per_row = false_alarms(trials=300)["share"]
+    assert max(corrected, per_row) <= 0.05 < 0.2 < plain
 
 
 def runs_with(means, splits=10):

@@ -21,7 +21,9 @@ from grandma_lib.core.files import bundled, existing
 from grandma_lib.core.profiles import SETTING_NAMES, assigned_names, settings_for
 from grandma_lib.core.progress import tell, watched
 
-_VERBATIM = "corpus text label group split encoding parser vectors encoder runs sentence".split()
+_VERBATIM = (
+    "corpus text label group split encoding parser vectors encoder runs sentence model".split()
+)
 
 
 class OwnKernel(AsyncKernelManager):

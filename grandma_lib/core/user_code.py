@@ -20,7 +20,7 @@ _INSTALLED = [
     sysconfig.get_path("stdlib"),
     *site.getsitepackages(),
     site.getusersitepackages(),
-    Path(__file__).parents[1],
+    str(Path(__file__).parents[1]),
 ]
 # What Python and pickle note on a class, and what does not change how it computes.
 _BOOKKEEPING = frozenset(

@@ -106,11 +106,11 @@ def corpus_or_texts(source: Source, notes: list[str], **options: Any) -> Corpus 
             raise
         found = load_texts(source, options.get("text"), encoding=options.get("encoding"))
         notes.append(f"No labels were read, so accuracy is not measured. The reason: {error}")
-    rows = options.get("rows")
-    if rows in (None, "all") or whole_number("rows", rows) >= len(found):
+    rows = options.get("rows") or "all"
+    if rows == "all" or whole_number("rows", rows) >= len(found):
         return found
     notes.append(f"Using {rows:,} of the {len(found):,} texts, drawn at random.")
-    return random.Random(options.get("seed", 0)).sample(found, rows)
+    return random.Random(options.get("seed", 0)).sample(found, int(rows))
 
 
 def _read(source: Source, request: Request) -> Raw:
@@ -120,7 +120,7 @@ def _read(source: Source, request: Request) -> Raw:
         if entry.installed:
             return Raw.of_one(str(source), entry.installed())
         return read_paths(list(map(fetch, entry.downloads)), request)._replace(name=str(source))
-    listed = source if isinstance(source, list | tuple) else [source]
+    listed: Sequence[Any] = source if isinstance(source, list | tuple) else [source]
     if not listed or not all(isinstance(one, str | Path) for one in listed):
         raise GrandmaError(
             f"corpus is {shortened(source)}; give a name, a path, a list of paths or a DataFrame."

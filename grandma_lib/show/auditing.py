@@ -170,8 +170,9 @@ def audit(
     if not texts:
         raise GrandmaError("There are no texts to audit. Give a corpus, or a list of texts.")
     scorer = scorer_for(model)
+    notes: list[str] = []
     trials = flips.trials_of(texts)
-    scores = flips.ask(scorer, texts, trials, labels, labelled.classes if labelled else [])
+    scores = flips.ask(scorer, texts, trials, labels, labelled.classes if labelled else [], notes)
     trials = flips.with_answers(trials, scores)
     by_change = flips.flips_by_change(trials)
     accuracy = None
@@ -188,4 +189,4 @@ def audit(
     # With no probabilities to go by, the shortest text shows a flip most clearly.
     flipped = flipped.iloc[np.lexsort([flipped["text"].map(len), -flipped["swing"].fillna(0)])]
     flipped = flipped[[*flipped.columns.drop("row"), "row"]].reset_index(drop=True)
-    return Report(scorer.name, len(texts), by_change, flipped, accuracy, scorer.notes)
+    return Report(scorer.name, len(texts), by_change, flipped, accuracy, notes)

@@ -33,7 +33,9 @@ class CorpusBrowser(w.VBox):
         if isinstance(corpus, str | Path | pd.DataFrame):
             self.texts = load_texts(corpus)
         elif corpus is not None:
-            self.texts = list(corpus.frame["text"] if isinstance(corpus, Corpus) else corpus)
+            self.texts = list(
+                map(str, corpus.frame["text"] if isinstance(corpus, Corpus) else corpus)
+            )
         self.path = w.Text(description="Corpus", placeholder="a name, a file or a folder")
         self.number = w.BoundedIntText(description="Text", layout={"width": "170px"})
         self.query = w.Text("NP < PP", description="Query", placeholder="a pattern or a mark")

@@ -9,6 +9,7 @@ from scipy.special import softmax
 from grandma_lib.core.errors import choose
 from grandma_lib.data.conditions import strip
 from grandma_lib.parsing.parser import parse
+from grandma_lib.show.auditing import audit
 from grandma_lib.show.page import Shown, say
 from grandma_lib.study.statistics import compare
 from grandma_lib.trees.brackets import read_tree
@@ -23,6 +24,16 @@ def _fools_the_plain_test(d: list[float]) -> bool:
     from scipy.stats import ttest_1samp
 
     return ttest_1samp(d, 0).pvalue < 0.05 <= compare(d, [0] * len(d), 45, 50).p_value
+
+
+def _loud(texts: list[str]) -> list[bool]:
+    return ["!" in text for text in texts]
+
+
+def _depends_on_questions_alone(model: Any) -> bool:
+    flips = audit(model, ["Well, is it good?", "It is good, yes!", "It is bad."]).table
+    swayed = set(flips["change"][flips["flips"] > 0])
+    return "no_question" in swayed and not swayed & {"no_comma", "no_stop", "no_exclamation"}
 
 
 EXERCISES: dict[str, tuple[Callable[[Any], Any], str]] = {
@@ -65,6 +76,17 @@ EXERCISES: dict[str, tuple[Callable[[Any], Any], str]] = {
     "win rate": (
         lambda f: np.isclose(f(np.array([3, 1, 2, 5]), np.array([1, 2, 2, 4])), 0.625),
         "A win counts 1, a tie one half and a loss 0. Take the mean.",
+    ),
+    "flip rate": (
+        lambda f: (
+            np.isclose(f(_loud, ["Go!", "Go.", "Go", "No, go!", "Why?"]), 0.5)
+            and np.isclose(f(_loud, ["Go!", "Go"]), 1)
+        ),
+        "Count only the texts that stripping changes, and give the model a list, not one text.",
+    ),
+    "blind spot": (
+        _depends_on_questions_alone,
+        "Its answer must change when ? goes, and stay the same when any other mark goes.",
     ),
     "holm": (
         lambda p: np.allclose(p, [0.03, 0.06, 0.06]),

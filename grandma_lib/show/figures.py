@@ -2,6 +2,7 @@
 
 import io
 import textwrap
+from collections.abc import Mapping
 from itertools import cycle
 from typing import Any
 
@@ -67,10 +68,13 @@ def intervals(
     axis: str,
     hue: str | None = None,
     panel: str | None = None,
-    line: float | None = None,
+    line: float | Mapping[str, float] | None = None,
     percent: bool = False,
 ) -> Figure:
-    """A dot for each `value` with its interval (`low`, `high`): by row, colour and panel."""
+    """A dot for each `value` with its interval (`low`, `high`): by row, colour and panel.
+
+    `line` is where a dashed line stands: in all panels, or in each by its name.
+    """
     names = list(data[rows].unique())
     hues = list(data[hue].unique()) if hue else [None]
     parts = list(data.groupby(panel, sort=False)) if panel else [("", data)]
@@ -91,12 +95,13 @@ def intervals(
                 axes.hlines(y, dots["low"], dots["high"], colour, linewidth=1.4)
             [handles[one]] = axes.plot(dots[value], y, marker, color=colour, markersize=5)
         if line is not None:
-            axes.axvline(line, color="0.4", linewidth=0.9, linestyle="--")
+            place = line[heading] if isinstance(line, Mapping) else line
+            axes.axvline(place, color="0.4", linewidth=0.9, linestyle="--")
         axes.set_title(textwrap.fill(short(heading), 13 if across > 4 else 30))
         axes.set_yticks(range(len(names)), map(short, names))
         axes.set_ylim(len(names) - 0.5, -0.5)
         if percent:
-            axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
+            axes.xaxis.set_major_formatter(PercentFormatter(1, None))
     if hue:
         labels = [short(one, 30) for one in handles]
         columns = -(-len(hues) // 25)
@@ -110,7 +115,7 @@ def intervals(
 
 @themed
 def forest(contrasts: pd.DataFrame, margin: float, title: str) -> Figure:
-    """Each comparison's difference in points, its corrected interval, and its verdict."""
+    """Each comparison's difference in points, its interval, and its verdict."""
     opens = (contrasts["corpus"] != contrasts["corpus"].shift()).to_numpy()
     opens = opens & (opens.sum() > 1)  # of several corpora, each gets a heading
     y = np.arange(len(contrasts)) + opens.cumsum()
@@ -136,7 +141,8 @@ def forest(contrasts: pd.DataFrame, margin: float, title: str) -> Figure:
     axes.set_yticks(y[opens] - 1, map(short, contrasts["corpus"][opens]), minor=True, weight="bold")
     axes.tick_params("y", which="both", length=0)
     axes.set_ylim(y[-1] + 0.5, -0.5)
-    axes.set_xlabel("Gain in accuracy, in points, with its corrected 95% interval")
+    methods = " or ".join(filter(None, dict.fromkeys(contrasts.get("method", ["corrected"]))))
+    axes.set_xlabel(f"Gain in accuracy, in points, with its {methods} 95% interval")
     verdicts = axes.secondary_yaxis("right")
     fewer = contrasts["splits"].between(2, contrasts["splits"].max() - 1)
     splits = (" (" + contrasts["splits"].astype(str) + " splits)").where(fewer, "")

@@ -1,9 +1,13 @@
 """Results put into words. Every sentence here is computed from the table that it is given."""
 
+from typing import Any
+
 import pandas as pd
 
 from grandma_lib.data.corpus import Corpus
-from grandma_lib.show.page import Shown, say
+from grandma_lib.show.page import Shown, in_points, say
+from grandma_lib.study import designs, questions
+from grandma_lib.study.contrasts import MARKS, THESIS, TREE
 from grandma_lib.study.details import predictions
 
 _SPELT_OUT = 8  # of more comparisons than this, the inconclusive and equivalent are summed up
@@ -13,6 +17,28 @@ _MEANING = {
     "equivalent": "any effect is too small to matter",
     "inconclusive": "inconclusive",
 }
+_QUESTIONS = {
+    MARKS: "Punctuation",
+    TREE: "The tree",
+    THESIS: "Giving the tree punctuation, which is the paper's thesis,",
+}
+_ANSWERS = {
+    "it helps": "helps on",
+    "it helps, but too little to matter": "helps, but too little to matter, on",
+    "it hurts": "hurts on",
+    "it hurts, but too little to matter": "hurts, but too little to matter, on",
+    "any effect is too small to matter": "makes no difference that matters on",
+    "inconclusive": "has no verdict yet on",
+}
+
+
+def _meaning(row: Any) -> str:
+    small = row.verdict in ("helps", "hurts") and getattr(row, "within_margin", False)
+    return _MEANING[row.verdict] + (", but too little to matter" if small else "")
+
+
+def _listed(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
 def verdict(contrasts: pd.DataFrame) -> Shown:
@@ -25,12 +51,16 @@ def verdict(contrasts: pd.DataFrame) -> Shown:
     lines = []
     for row in contrasts[spelt].itertuples():
         where = f"{row.corpus}, " if contrasts["corpus"].nunique() > 1 else ""
-        line = f"{where}{row.model}, adding {row.adding}: {100 * row.difference:+.1f} points"
+        which = f"{where}{row.model}, adding {row.adding}"
         if row.splits < 2:
-            lines.append(f"{line}. One split gives no verdict.")
-        else:
-            line += f" ({100 * row.low:+.1f} to {100 * row.high:+.1f}); {_MEANING[row.verdict]}."
-            lines.append(f"{line} Detectable: {100 * row.detectable:.1f} points.")
+            lines.append(
+                f"{which}: {100 * row.difference:+.1f} points. One split gives no verdict."
+            )
+            continue
+        line = f"{which}: {in_points(row.difference, row.low, row.high)}; {_meaning(row)}."
+        if pd.notna(row.detectable):
+            line += f" Detectable: {100 * row.detectable:.1f} points."
+        lines.append(line)
     for corpus, rows in contrasts[~spelt].groupby("corpus", sort=False):
         gain = 100 * rows["difference"]
         reach = 100 * rows["detectable"]
@@ -42,6 +72,23 @@ def verdict(contrasts: pd.DataFrame) -> Shown:
     return say(f"{'An' if found.any() else 'No'} effect was detected. Verdicts: {counts}.", *lines)
 
 
+def the_answer(contrasts: pd.DataFrame) -> Shown:
+    """The primary comparisons of a table from `in_families`, a sentence for each question."""
+    primary = contrasts[(contrasts["family"] == "primary") & (contrasts["splits"] > 1)]
+    if primary.empty:
+        return verdict(contrasts)
+    sentences = []
+    for question, subject in _QUESTIONS.items():
+        places: dict[str, list[str]] = {answer: [] for answer in _ANSWERS.values()}
+        for row in primary[primary["adding"] == question].itertuples():
+            size = in_points(row.difference, row.low, row.high)
+            places[_ANSWERS[_meaning(row)]].append(f"{row.corpus}, at {size}")
+        clauses = [f"{answer} {_listed(where)}" for answer, where in places.items() if where]
+        if clauses:
+            sentences.append(f"{subject} {'. It '.join(clauses)}.")
+    return say(*sentences)
+
+
 def changed_predictions(runs: pd.DataFrame, corpus: Corpus, model: str) -> pd.DataFrame:
     """The test texts of split 0 that a model labels differently when kept and when stripped."""
     arms = predictions(runs[(runs["model"] == model) & (runs["split"] == 0)])
@@ -49,3 +96,33 @@ def changed_predictions(runs: pd.DataFrame, corpus: Corpus, model: str) -> pd.Da
     said = said[["row", "label", "kept", "stripped"]]
     said = said[said["kept"] != said["stripped"]]
     return said.assign(text=corpus.frame["text"].to_numpy()[said["row"]]).drop(columns="row")
+
+
+def the_remedy(remedy: pd.DataFrame) -> Shown:
+    """One corpus's rows of `questions.remedy`, in words."""
+    rows = remedy.set_index("accuracy")
+    sizes = {name: in_points(r.difference, r.low, r.high) for name, r in rows.iterrows()}
+    share = rows["difference"][questions.WON_BACK] / rows["difference"][questions.LOSS]
+    return say(
+        f"On {rows['corpus'].iloc[0]}, mixed training wins back {share:.0%} of the loss.",
+        f"With ordinary training, typed text beats transcripts by {sizes[questions.LOSS]}.",
+        f"Mixed training changes its accuracy on transcripts by {sizes[questions.WON_BACK]}.",
+        f"On typed text, ordinary training beats mixed training by {sizes[questions.PRICE]}.",
+    )
+
+
+def who_saves_grandma(scores: pd.DataFrame) -> Shown:
+    """A table from `probe_items`, in words."""
+    lines = []
+    for design, rows in scores.groupby("design", sort=False):
+        above = rows[rows["low"] > rows["chance"]]
+        below = rows[rows["high"] < rows["chance"]]
+        names = _listed([f"{r.model} ({r.share:.0%})" for r in above.itertuples()] or ["none"])
+        lines.append(f"{design.capitalize()}: above chance are {names}. {len(below)} are below it.")
+    best = scores[scores["design"] == designs.PARAPHRASE].nlargest(1, "share").iloc[0]
+    can = "Some of these models" if best.low > best.chance else "None of these models"
+    headline = (
+        f"{can} can be shown to put both readings beside their own paraphrases more often than "
+        f"chance. The best, {best.model}, does so for {best.share:.0%} of the items."
+    )
+    return say(headline, *lines)

@@ -23,7 +23,7 @@ from grandma_lib.core.profiles import (
 )
 from grandma_lib.data.conditions import CONDITIONS
 from grandma_lib.data.corpus import Corpus
-from grandma_lib.data.loading import load_corpus, load_texts
+from grandma_lib.data.loading import corpus_or_texts, load_corpus, load_texts
 from grandma_lib.data.named import named_corpus
 from grandma_lib.parsing import dependencies
 from grandma_lib.show import figures, page
@@ -32,9 +32,10 @@ from grandma_lib.study.results import load_runs, save_runs
 from grandma_lib.trees.diff import Diff
 from grandma_lib.trees.export import export
 
-_PATHS = ("corpus", "parser", "vectors", "encoder", "runs", "pairs")
+_PATHS = ("corpus", "parser", "vectors", "encoder", "runs", "pairs", "items", "model")
 _READING = ("text", "label", "group", "mapping", "split", "encoding")
 _EXPLORED_TEXTS = 1000
+_AUDITED_TEXTS = {"smoke": 30, "class": 400, "paper": None}
 
 
 @dataclass
@@ -51,9 +52,11 @@ class Notebook:
 
     def corpus(self) -> Corpus:
         """The corpus that the parameters name, sampled as the profile says."""
-        given = {k: self.parameters.get(k) for k in _READING}
-        sample = {"rows": self.settings.rows, "seed": self.settings.seed}
-        return load_corpus(self.parameters["corpus"], **given | sample)
+        return load_corpus(self.parameters["corpus"], rows=self.settings.rows, **self._reading)
+
+    @property
+    def _reading(self) -> dict[str, Any]:
+        return {name: self.parameters.get(name) for name in _READING} | {"seed": self.settings.seed}
 
     def texts(self) -> list[str]:
         """The corpus's texts, which need no labels. Unless `rows` is set, a thousand at most."""
@@ -67,6 +70,16 @@ class Notebook:
         display(page.say(f"Using {count:,} of the {len(texts):,} texts, drawn at random.", *credit))
         chosen = random.Random(self.settings.seed).sample(range(len(texts)), count)
         return [texts[i] for i in sorted(chosen)]
+
+    def audited(self) -> Corpus | list[str]:
+        """The corpus, or its texts if it has no labels. Unless `rows` is set, a small sample."""
+        rows = self.settings.rows
+        if self.parameters.get("rows") is None:
+            rows = _AUDITED_TEXTS[self.settings.profile]
+        notes: list[str] = []
+        found = corpus_or_texts(self.parameters["corpus"], notes, rows=rows, **self._reading)
+        display(found if isinstance(found, Corpus) else page.say(f"{len(found):,} texts.", *notes))
+        return found
 
     def models(self, default: list[str]) -> list[str]:
         """The models asked for. One that needs spaCy's absent model is left out, with a note."""
@@ -180,6 +193,8 @@ def checked(parameters: dict[str, Any]) -> dict[str, Any]:
             found[name] = [choose("model", one, neural_models()) for one in as_names(name, value)]
         elif name == "conditions":
             found[name] = [choose("condition", one, CONDITIONS) for one in as_names(name, value)]
+        elif name == "encoders" and isinstance(value, str):
+            found[name] = as_names(name, value)
         elif name in ("controls", "recompute"):
             found[name] = as_flag(name, value)
         elif name in _PATHS and isinstance(value, str) and not os.path.exists(value):

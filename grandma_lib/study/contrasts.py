@@ -10,7 +10,7 @@ from grandma_lib.core.errors import choose
 from grandma_lib.data.columns import need_columns
 from grandma_lib.study.arms import METHODS, Arms, Weights, studies
 from grandma_lib.study.scores import SCORES
-from grandma_lib.study.statistics import holm, judge
+from grandma_lib.study.statistics import holm, judge, verdict_of
 
 MARKS = "marks"
 TREE = "the tree"
@@ -46,24 +46,29 @@ def contrasts(
     """
     _check(runs, score, method)
     rows = []
-    judged = []
     for title, study in studies(runs):
         arms = Arms(study, score)
         for model, question, weights in _questions(study, controls):
-            if not (evidence := arms.evidence(weights, method)):
-                continue
-            row = {"corpus": title, "model": model, "adding": question, "splits": evidence.splits}
-            row |= {"difference": evidence.estimate.mean, "method": evidence.method}
-            rows.append(row | {"verdict": "no verdict (one split)", "within_margin": False})
-            if evidence.splits > 1:
+            if evidence := arms.evidence(weights, method):
                 found = judge(evidence.estimate, margin)
                 if evidence.one_answer:  # a model that reads nothing shows nothing to be harmless
                     found = replace(found, within_margin=False)
-                judged.append((rows[-1], found))
-    adjusted = holm([found.p_value for _, found in judged])
-    for (row, found), p_holm in zip(judged, adjusted, strict=True):
-        row |= vars(found) | {"p_holm": p_holm, "verdict": replace(found, p_value=p_holm).verdict}
-    return pd.DataFrame(rows, columns=_COLUMNS)
+                which = {"corpus": title, "model": model, "adding": question}
+                how = {"splits": evidence.splits, "method": evidence.method}
+                rows.append(which | how | vars(found))
+    return adjusted(pd.DataFrame(rows, columns=_COLUMNS))
+
+
+def adjusted(table: pd.DataFrame) -> pd.DataFrame:
+    """Comparisons with the verdicts that they get as one Holm family."""
+    tested = table["splits"] > 1
+    p_values = table["p_value"].where(tested).astype(float)
+    p_holm = p_values.copy()
+    p_holm[tested] = holm(p_values[tested].tolist())
+    rows = zip(table["difference"], p_holm, table["within_margin"], strict=True)
+    verdicts = pd.Series([verdict_of(*row) for row in rows], table.index, dtype=str)
+    verdicts = verdicts.where(tested, "no verdict (one split)")
+    return table.assign(p_value=p_values, p_holm=p_holm, verdict=verdicts)
 
 
 def _questions(study: pd.DataFrame, controls: bool) -> Iterator[tuple[str, str, Weights]]:

@@ -13,7 +13,7 @@ from grandma_lib.core.marks import is_mark
 from grandma_lib.core.progress import progress
 from grandma_lib.data.columns import need_columns
 from grandma_lib.data.tokens import tokenize
-from grandma_lib.study.embedders import Embeds, distance, embedder_for
+from grandma_lib.study.embedders import Embeds, distance, embedder_for, listed
 from grandma_lib.study.pairs import commented_table, words_in
 from grandma_lib.study.statistics import clustered_mean, wilson
 
@@ -50,7 +50,7 @@ def load_items(path: str | Path | None = None, *, encoding: str | None = None) -
             )
         if _edit(*pairs[0]) != _edit(*pairs[1]):
             raise GrandmaError(
-                f"{found.name}: the pairs {pairs} differ by other marks. Make the same edit in both."
+                f"{found.name}: the pairs {pairs} differ otherwise. Make the same edit in both."
             )
     return items
 
@@ -82,7 +82,7 @@ def probe_items(
     """
     items = load_items() if items is None else items
     need_columns(items, ["kind", "frame", *SENTENCES], "items", "Give a table from `load_items`.")
-    embedders = list(map(embedder_for, models if isinstance(models, list | tuple) else [models]))
+    embedders = list(map(embedder_for, listed(models)))
     rows = []
     with progress(len(embedders), "probing") as bar:
         for embedder in embedders:

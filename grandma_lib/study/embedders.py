@@ -41,6 +41,11 @@ class Embedder(NamedTuple):
         return vectors[[places[text] for text in texts]]
 
 
+def listed(models: Embeds | Sequence[Embeds]) -> list[Any]:
+    """One model or several, as a list."""
+    return list(models) if isinstance(models, list | tuple) else [models]
+
+
 def embedder_for(model: Embeds) -> Embedder:
     """Of a `Classifier`, the vector that it decides by; of a hub model, its mean last layer."""
     if isinstance(model, Classifier):

@@ -1,7 +1,5 @@
 """The arithmetic of an audit: change each text, ask the model again, and count what flips."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -10,7 +8,7 @@ from grandma_lib.data.edits import CHANGES, changes_to
 from grandma_lib.study.matching import Labels, matched, renamed
 from grandma_lib.study.per_row import Estimate
 from grandma_lib.study.scorers import Scorer
-from grandma_lib.study.statistics import holm, judge, wilson
+from grandma_lib.study.statistics import holm, judge, verdict_of, wilson
 
 _ASKED_TWICE = 16  # texts, to see whether the model repeats itself
 
@@ -28,7 +26,12 @@ def trials_of(texts: list[str]) -> pd.DataFrame:
 
 
 def ask(
-    scorer: Scorer, texts: list[str], trials: pd.DataFrame, labels: Labels, classes: list[str]
+    scorer: Scorer,
+    texts: list[str],
+    trials: pd.DataFrame,
+    labels: Labels,
+    classes: list[str],
+    notes: list[str],
 ) -> pd.DataFrame:
     """`Scorer.score` of the texts and of their changes, with the labels as the corpus has them."""
     originals = scorer.score(texts)
@@ -42,17 +45,17 @@ def ask(
     probe = originals.iloc[:: -(-len(originals) // _ASKED_TWICE)]
     again = scorer.score(list(probe.index)).idxmax(axis=1)
     if differing := int((again != probe.idxmax(axis=1)).sum()):
-        scorer.notes.append(
+        notes.append(
             f"Asked twice, the model answered differently for {differing} of {len(probe)} texts, "
             "so some flips are its own noise. Turn off its dropout or sampling."
         )
     if cut := scorer.too_long(texts):
-        scorer.notes.append(
+        notes.append(
             f"The model cannot read all of {counted(cut, 'text')}, which it got cut short. "
             "Removing marks lets a few more of the words in."
         )
     names = renamed(list(scores), labels)
-    names = matched(names, classes, scorer.notes) if classes else list(map(str, names))
+    names = matched(names, classes, notes) if classes else list(map(str, names))
     merged = scores.T.groupby(np.array(names), sort=False).sum().T  # labels mapped to one class
     return merged.astype(scores.dtypes.iloc[0])
 
@@ -101,7 +104,7 @@ def accuracy_by_change(
             "difference": one.difference,
             "low": one.low,
             "high": one.high,
-            "verdict": replace(one, p_value=p_value).verdict,
+            "verdict": verdict_of(one.difference, p_value, one.within_margin),
         }
         for one, p_value in zip(found, adjusted, strict=True)
     )

@@ -9,7 +9,7 @@ import pandas as pd
 from grandma_lib.core import cache
 from grandma_lib.core.progress import progress
 from grandma_lib.learn.classifier import Classifier
-from grandma_lib.study.embedders import Embeds, distance, embedder_for
+from grandma_lib.study.embedders import Embeds, distance, embedder_for, listed
 from grandma_lib.study.statistics import wilson
 
 CONTROLS = {"same": "a harmless change of marks", "shorter": "a deleted word"}
@@ -31,7 +31,7 @@ def probe(a: str, b: str, models: Embeds | Sequence[Embeds]) -> pd.DataFrame:
         probability that changes class.
     """
     rows = []
-    for model in models if isinstance(models, list | tuple) else [models]:
+    for model in listed(models):
         if not isinstance(model, Classifier):
             embedder = embedder_for(model)
             rows.append({"model": embedder.name, "text": distance(*embedder.vectors([a, b]))})

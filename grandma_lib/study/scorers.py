@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +28,6 @@ class Scorer:
     name: str
     answer: Callable[[list[str]], Any]
     too_long: Callable[[list[str]], int] = lambda texts: 0  # how many of them it cuts
-    notes: list[str] = field(default_factory=list)
 
     def score(self, texts: Sequence[str]) -> pd.DataFrame:
         """A row for each distinct text, indexed by it, and a column for each label.

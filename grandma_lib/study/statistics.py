@@ -30,9 +30,7 @@ class Comparison:
     @property
     def verdict(self) -> str:
         """One of helps, hurts, equivalent and inconclusive."""
-        if self.p_value < ALPHA:
-            return "helps" if self.difference > 0 else "hurts"
-        return "equivalent" if self.within_margin else "inconclusive"
+        return verdict_of(self.difference, self.p_value, self.within_margin)
 
     def __repr__(self) -> str:
         if math.isnan(self.low):
@@ -41,6 +39,13 @@ class Comparison:
             f"{self.verdict}: {self.difference:+.4f} (95% interval {self.low:+.4f} to "
             f"{self.high:+.4f}, p = {self.p_value:.3f}; detectable: {self.detectable:.4f})"
         )
+
+
+def verdict_of(difference: float, p_value: float, within_margin: bool) -> str:
+    """What may be concluded of a difference."""
+    if p_value < ALPHA:
+        return "helps" if difference > 0 else "hurts"
+    return "equivalent" if within_margin else "inconclusive"
 
 
 def compare(

@@ -61,11 +61,14 @@ def addressee_task(pairs: int = SIZES[-1]) -> Corpus:
 
 def task_curves(models: list[str], sizes: tuple[int, ...] = SIZES, **options: Any) -> pd.DataFrame:
     """Accuracy as the training set grows: the models kept, one stripped, and a bag of words."""
-    options = options | {"epochs": 12, "patience": 12, "batch_size": 16}  # the sets are small
+    small_sets = {"epochs": 12, "patience": 12, "batch_size": 16}
+    options = {"recipe": "plain"} | options | small_sets
     tables = []
     for size in sizes:
         corpus = addressee_task(size)
         kept = sweep(corpus, [*models, "bag_of_words"], ["kept"], **options)
         runs = pd.concat([kept, sweep(corpus, models[-1:], ["stripped"], **options)])
-        tables.append(summary(runs).assign(training_rows=round(runs["n_train"].mean())))
-    return pd.concat(tables, ignore_index=True).drop(columns="corpus")
+        tables.append(
+            summary(runs, method="corrected").assign(training_rows=round(runs["n_train"].mean()))
+        )
+    return pd.concat(tables, ignore_index=True).drop(columns=["corpus", "method"])

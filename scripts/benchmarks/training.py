@@ -111,6 +111,11 @@ if __name__ == "__main__":
     times = {}
     for workers in (1, 2):
         with tempfile.TemporaryDirectory() as os.environ["GRANDMA_CACHE"]:
-            options = {"profile": "paper", "vectors": "minilm", "epochs": 3, "workers": workers}
+            options: dict[str, Any] = {
+                "profile": "paper",
+                "vectors": "minilm",
+                "epochs": 3,
+                "workers": workers,
+            }
             times[workers] = seconds(partial(gl.sweep, sst, "bigru_attn", "kept", 6, **options))
     print(f"Two workers: {times[1] / times[2]:.2f} times one ({times[2]:.0f} s, {times[1]:.0f} s)")

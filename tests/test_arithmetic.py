@@ -1,0 +1,42 @@
+"""A run's key must change when its arithmetic does.
+
+If this test fails after a change to tokens, trees, models or training, raise ARITHMETIC in
+study/planning.py, and add the new losses under the new number. Never edit those of an old number.
+"""
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import needs_spacy_model
+
+import grandma_lib as gl
+from grandma_lib.study.planning import ARITHMETIC
+
+LOSSES = {
+    2: {
+        "bigru stripped plain": [0.69512, 0.6785],
+        "bigru_attn+tree kept steady": [0.46042, 0.66972],
+        "bigru+tree mixed plain": [0.68175, 0.66128],
+        "bert kept steady": [0.69798, 0.74407],
+        "sedt_lstm no_comma steady": [0.1332, 0.02362],
+    }
+}
+SHAPES = [
+    "It isn't {}, I think. Table {}!",
+    '"Too {}!" I said (No. {}), etc. The end \x96 truly.',
+    "Was it {}... or $.99 for {} oz. of tea?",
+]
+
+
+@pytest.mark.parametrize("arm", LOSSES[ARITHMETIC])
+def test_a_tiny_run_gives_what_it_gave(arm, tmp_path):
+    model, condition, recipe = arm.split()
+    needs_spacy_model(model)
+    rows = [(shape.format(w, i), w) for shape in SHAPES for i in range(8) for w in ("good", "bad")]
+    corpus = gl.load_corpus(pd.DataFrame(rows, columns=["text", "label"]))
+    (tmp_path / "vectors.txt").write_text("good 1 0 2\nbad 0 1 -2\n, 1 1 1\n")
+    settings = {"vectors": tmp_path / "vectors.txt", "recipe": recipe, "dropout": 0, "lr": 0.01}
+    runs = gl.sweep(corpus, model, condition, 1, "smoke", workers=1, batch_size=2, **settings)
+    last = gl.histories(runs).iloc[-1]
+    losses = np.round([last["training_loss"], last["validation_loss"]], 5).tolist()
+    assert losses == pytest.approx(LOSSES[ARITHMETIC][arm], abs=3e-4)
