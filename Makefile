@@ -19,9 +19,10 @@ lab: $(READY)
 site: $(READY)
 	$(BIN)/python scripts/build_site.py site
 
-# Rewrites the notebooks' stored outputs and figures/.
+# Rewrites the notebooks' stored outputs, figures/ and the tables in docs/.
 publish: $(READY)
 	$(BIN)/python scripts/publish.py
+	$(BIN)/python scripts/doc_tables.py
 
 $(READY): environment.yml pyproject.toml constraints.txt
 	sh scripts/setup.sh

@@ -19,7 +19,7 @@ import torch
 import grandma_lib as gl
 from grandma_lib.core.hub import SENTIMENT, encoder_folder, from_pretrained
 from grandma_lib.study.scorers import scorer_for
-from grandma_lib.study.statistics import clustered_mean
+from grandma_lib.study.statistics import clustered_mean, wilson
 
 GPT2 = "openai-community/gpt2"
 STEPS = [".", "!", "!!", "!!!"]
@@ -101,7 +101,16 @@ def exclamations(path: Path) -> pd.DataFrame:
             for weaker, stronger in zip(STEPS, STEPS[1:], strict=False):
                 wins = (np.sign(part[stronger] - part[weaker]) + 1) / 2
                 step = f"from {weaker} to {stronger}"
-                rows.append((judge, name, step, len(part), *clustered_mean(wins, part.index)))
+                rows.append(
+                    (
+                        judge,
+                        name,
+                        step,
+                        len(part),
+                        wins.mean(),
+                        *map(float, wilson(wins.mean(), len(part))),
+                    )
+                )
     return pd.DataFrame(rows, columns="judge feeling step tweets share low high".split())
 
 

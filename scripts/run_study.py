@@ -26,7 +26,7 @@ VECTORS = "glove/glove.6B.100d.top100k.txt.gz"
 SPLITS = 10
 SAMPLE = 20_000
 PAPER_SIZES: dict[str, Any] = {"dropout": 0.5, "epochs": 10}
-NARROW = {"text_size": 64, "tree_size": 32, "fusion_size": 128, "hidden_size": 32}
+NARROW: dict[str, Any] = {"text_size": 64, "tree_size": 32, "fusion_size": 128, "hidden_size": 32}
 
 
 def both_ways(*models: str) -> list[Arm]:

@@ -67,6 +67,7 @@ def test_each_change():
         "spaced_marks": 'He said ,"It\'s fine"  - Al .<br />OK ?! ',
     }
     assert changes_to("Go home\n")["last_mark_added"] == "Go home.\n"
+    assert changes_to("Good! :D 👍")["no_last_mark"] == "Good :D 👍"
     escaped = "R&amp;B&mdash;no \x96 don&#39;t -LRB-caf\\u00e9-RRB-\u200b"
     assert changes_to(escaped)["stripped"] == "R&amp;B no don&#39;t caf\\u00e9 \u200b"
 
@@ -102,6 +103,8 @@ def test_texts_need_no_labels_and_each_is_scored_once():
     assert "accuracy" not in report.table and report.table["changed"][0] == 400
     assert 0 < len(asked) - len(set(asked)) <= 16  # a few are asked twice, as a check
     assert report.flips["swing"].tolist() == pytest.approx([0.7] * len(report.flips))
+    assert "of the 400 texts" in repr(report)
+    assert gl.audit(bang, pd.DataFrame({"text": TEXTS})).table["flips"][0] == 100
     assert "has a mark" in repr(gl.audit(bang, ["no marks here"]))
 
 
@@ -143,6 +146,8 @@ def test_labels_that_do_not_match_are_listed_and_can_be_mapped():
     for labels in ("LABEL_0=negative,LABEL_1=positive", {0: "negative", 1: "positive"}):
         assert gl.audit(numbered, CORPUS, labels=labels).accuracy == 1
     assert gl.audit(shares, CORPUS, labels=["positive", "negative"]).accuracy == 0
+    starred = make_pipeline(CountVectorizer(token_pattern="!"), LogisticRegression())
+    assert gl.audit(starred.fit(TEXTS, [1, 2] * 100), CORPUS, labels=CORPUS.classes).accuracy == 1
     assert "taken to be in the order" in gl.audit(shares, CORPUS).notes[0]
 
 
@@ -156,6 +161,8 @@ def test_labels_that_do_not_match_are_listed_and_can_be_mapped():
         (lambda texts: [[np.nan, 1]] * len(texts), "NaN"),
         (lambda texts: [None if "!" in text else "a" for text in texts], "no answer for.*!"),
         (lambda texts: [0.3] * len(texts), "one number for each text"),
+        (lambda texts: [[-2, 5]] * len(texts), "softmax"),
+        (lambda texts: [[]] * len(texts), "Return labels"),
         (3, "give a function"),
     ],
 )

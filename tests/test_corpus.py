@@ -63,6 +63,8 @@ SAVED_AS = {
     ),
     "unknown names.csv": delimited(header=("Avis", "Note")),
     "spelling.csv": delimited([(a, b.upper() + " " * i) for i, (a, b) in enumerate(ROWS)]),
+    "stop.csv": delimited([(ROWS[0][0], "Good."), *ROWS[1:]]),
+    "totals.csv": delimited([*ROWS, ("Total", 6)]),
     "gaps.csv": delimited([ROWS[0], [], ["", ""], ["text", "label"], *ROWS[1:], []]),
     "unquoted.tsv": "text\tlabel\n" + "".join(f"{a}\t{b}\n" for a, b in ROWS),
     "padded.csv": delimited([(a.replace(" ", "\xa0") + "\0", b) for a, b in ROWS]),
@@ -147,10 +149,10 @@ def test_minus_one_is_a_class_unless_it_is_rare_or_fills_a_test_file(tmp_path):
     assert rare.classes == ["0", "1"] and "-1 is rare" in rare.notes[0]
     assert gl.load_corpus(labelled(*[-1, 1] * 2)).classes == ["-1", "1"]
     assert len(gl.load_corpus(labelled(-1, *[0, 1] * 20), mapping="-1=a,0=b,1=c").classes) == 3
-    labelled(*[0, 1] * 5).to_csv(tmp_path / "train.csv", index=False)
+    labelled(*"ab" * 5).to_csv(tmp_path / "train.csv", index=False)
     labelled(*[-1] * 10).to_csv(tmp_path / "test.csv", index=False)
     hidden = gl.load_corpus(tmp_path)
-    assert hidden.classes == ["0", "1"] and "-1 fills a test file" in " ".join(hidden.notes)
+    assert hidden.classes == ["a", "b"] and "-1 fills a test file" in " ".join(hidden.notes)
 
 
 @pytest.mark.parametrize("null", [r"\N", "NULL", "#N/A", "<NA>"])
@@ -162,6 +164,7 @@ def test_a_null_is_no_class(null):
     ("single", "several"),
     [
         (["2", "3", "4"], ["2,3,4", "3,4"]),
+        (["1", "2"], ["1 2", "2 1"]),
         (["joy", "fear"], ["joy|fear", "fear; joy"]),
         ([[2], [3]], [[2, 3], [3, 2]]),
     ],
@@ -338,7 +341,9 @@ def test_a_list_of_files_and_a_pattern_are_read_as_their_folder_is(tmp_path):
     for source in (tmp_path, paths, tuple(map(str, paths)), f"{tmp_path}/*.csv"):
         assert gl.load_corpus(source).frame.to_dict("list") == CLEAN.to_dict("list")
         assert gl.load_texts(source) == TEXTS
-    assert len(gl.load_corpus(paths[0])) == 3
+    (tmp_path / "README.md").write_text("About, it")
+    assert len(gl.load_corpus(f"{tmp_path}/*")) == 6
+    assert len(gl.load_corpus([paths[0], tmp_path / ".." / tmp_path.name / paths[0].name])) == 3
     with pytest.raises(gl.GrandmaError, match="No corpus at"):
         gl.load_corpus(f"{tmp_path}/*.tsv")
 
@@ -399,6 +404,9 @@ def test_unlabelled_texts(tmp_path):
     (tmp_path / "only.csv").write_text('text\n"One, two."\nThree four.\n')
     (tmp_path / "bare.csv").write_text("review\nWell, one.\nWell, two.\n")
     (tmp_path / "labelled.txt").write_text(delimited(delimiter="\t"), "utf-8")
+    chat = [f"{word}, that is thing {i}." for i in range(9) for word in ("Oh", "Well")]
+    (tmp_path / "chat.txt").write_text("\n".join(chat))
+    assert gl.load_texts(tmp_path / "chat.txt") == chat
     assert gl.load_texts(tmp_path / "bare.csv") == ["Well, one.", "Well, two."]
     assert gl.load_texts(tmp_path / "labelled.txt") == TEXTS
     assert gl.load_texts(tmp_path / "lines.txt") == ["One, two.", "Three, four."]

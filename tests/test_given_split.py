@@ -33,6 +33,15 @@ def test_a_column_can_name_the_parts(column, split):
     assert [list(part) for part in parts] == [[*range(40)], [*range(40, 48)], [*range(48, 60)]]
 
 
+def test_files_may_differ_in_their_names_and_in_the_order_of_their_columns(tmp_path):
+    rows = ROWS.assign(part=ROWS.index % 40)
+    rows[:40].to_csv(tmp_path / "train.csv", index=False)
+    rows[40:48].to_csv(tmp_path / "dev_set.csv", index=False)
+    rows[48:][["part", "label", "text"]].to_csv(tmp_path / "test.csv", index=False)
+    [parts] = make_splits(gl.load_corpus(tmp_path, split="given"), 1, 0)
+    assert list(map(len, parts)) == [40, 8, 12]
+
+
 def test_with_no_dev_part_a_fixed_tenth_of_train_stands_in():
     corpus = gl.load_corpus(ROWS.assign(part=["train"] * 40 + ["test"] * 20), split="part")
     first, second = make_splits(corpus, 2, 0)

@@ -123,6 +123,35 @@ def test_a_models_key_follows_its_code_helpers_and_constants(reviews, old, new, 
     assert (key(reviews, "mean") == before) == same
 
 
+@pytest.mark.parametrize(
+    "holder",
+    [
+        "from types import SimpleNamespace\nX = SimpleNamespace(f=lambda: 1)",
+        "from collections import defaultdict\nX = defaultdict(lambda: 1)",
+        "import functools\n@functools.cache\ndef X(): return 1",
+        "class Box:\n __slots__ = 'n',\nX = Box(); X.n = 1",
+        "def X(): pass\nX.n = 1",
+        "X = [1]; X.append(X)",
+        "import numpy\nX = numpy.array([1])",
+    ],
+)
+def test_the_digest_reaches_into_objects(holder):
+    def digest(code):
+        return code_digest(as_in_a_cell(f"{code}\ndef Mean(): return X"))
+
+    assert digest(holder) == digest(holder) != digest(holder.replace("1", "2"))
+
+
+def test_the_digest_follows_an_import_inside_a_function(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    digests = set()
+    for number in (1, 22):
+        (tmp_path / "my_helper.py").write_text(f"def h(): return {number}")
+        digests.add(code_digest(as_in_a_cell("def Mean():\n from my_helper import h\n return h()")))
+        del sys.modules["my_helper"]
+    assert len(digests) == 2
+
+
 def test_the_digest_is_the_same_in_another_process():
     code = CODE.replace("POWER = 1", "import torch\nPOWER = torch.ones(1)\nSEEN = {'a', 'b', 'c'}")
     code = code.replace("return words", "return SEEN and words")

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import grandma_lib as gl
-from grandma_lib.core.marks import KINDS, kind_of, plain
+from grandma_lib.core.marks import KINDS, kind_of, plain, unescape
 from grandma_lib.data.repair import repair
 from grandma_lib.data.tokens import as_written, sentences, tokenize, without_marks
 
@@ -44,6 +44,10 @@ def words(text):
         ("It cost $.99, (-5) or “-.5”.", "It cost $.99 -5 or -.5"),
         ("Great :o :-S >:( :3, rating:3", "Great :o :-S >:( :3 rating 3"),
         ("it's <b>amazing</b>!", "it's <b>amazing</b>"),
+        ("I said no. 5 left. Note:Do go", "I said no 5 left Note Do go"),
+        ("'$5 deals' &amp;quot;hi&amp;quot; \\o/", "$5 deals hi \\o/"),
+        ("Thanks, Dr. The youtu.be/abc clip", "Thanks Dr The youtu.be/abc clip"),
+        ("At 5 p.m. Monday, Rs. 500", "At 5 p.m. Monday Rs. 500"),
         ("...", ""),
         ("", ""),
     ],
@@ -95,7 +99,9 @@ def test_no_visible_character_is_lost(text):
     def visible(text):
         return [c for c in text if unicodedata.category(c)[0] in "LNPS"]
 
-    assert visible("".join(token.text for token in tokenize(text))) == visible(repair(text))
+    assert visible("".join(token.text for token in tokenize(text))) == visible(
+        unescape(repair(text))
+    )
 
 
 @given(st.text() | prose)

@@ -16,18 +16,18 @@ SPELLING = re.compile("|".join(BRACKET_SPELLINGS), re.IGNORECASE | re.ASCII)
 
 EMOTICON = re.compile(
     r"""(?x:
-    (?:>(?=:))? [:;=] ['’\-^]? (?:\)+|\(+|[\]\[/\\*|]|[DPpOo]+)     # :) ;-( :o >:(
+    (?:>(?=:))? [:;=] ['’\-^]? (?:\)+|\(+|[\]\[/\\*|]|D+|P+|p+|[Oo]+(?!\.\w)) # :) ;-( :o >:(
   | (?<![\w)]) [:;] ['’\-]? (?:[SsXxCcbdvVL3$@](?![.,]\d)|[{}])     # not as in Rating:3
   | (?<!\S) [()] ['’\-]? [:;] (?!\S)                                # (:
   | (?<!\S) [Xx8B] - [()DP]                                         # 8-)
   | [\-^*;>] _+ [\-^*;<] | [\-^>] \. [\-^<]                         # -_- >.<
-  | </?3+
+  | \\[oOm]/ | </?3+
 )"""
 )
 # Unicode files these under punctuation, but each is read aloud as a word.
 READ_AS_WORDS = "%&#@‰§％＆＃＠"
 # All that people type for an apostrophe.
-APOSTROPHES = "'’‘`´ʼ′＇"
+APOSTROPHES = "'’‘‛`´ʼ′＇"
 
 KINDS = {
     "comma": ",，、",

@@ -39,7 +39,7 @@ class TextFile:
                     if "\0" in line and _NOT_TEXT.search(line):
                         raise GrandmaError(
                             f"{self.name!r} is not text in {self.encoding}. Save it as CSV in "
-                            "UTF-8, or name its `encoding`, such as 'utf-16-le'."
+                            "UTF-8, or name its `encoding`, such as 'utf-16-le' or 'utf-32'."
                         )
                     yield line.removeprefix("\ufeff").replace("\0", "")
         except UnicodeError:

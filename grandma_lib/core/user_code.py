@@ -1,14 +1,17 @@
 """Code that a user wrote: a digest that changes when it does, and a way to send it to a worker."""
 
+import dis
 import hashlib
+import importlib.util
 import pickle
 import site
 import sys
 import sysconfig
 from collections.abc import Iterator
-from functools import cache, partial
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -60,23 +63,25 @@ class _Walk:
     """Describes a value and all that it refers to, as far as the installed packages."""
 
     def __init__(self) -> None:
-        self.seen: dict[int, object] = {}
+        self.seen: dict[int, tuple[int, object]] = {}
         self.modules: set[str] = set()  # the user's own
 
     def describe(self, value: Any) -> object:
-        if value is None or isinstance(value, str | bytes | int | float | complex):
+        if isinstance(value, bytes):
+            return hashlib.sha256(value).hexdigest()
+        if value is None or isinstance(value, str | int | float | complex):
             return repr(value)
-        if isinstance(value, list | tuple):
+        if isinstance(value, tuple):
             return [self.describe(item) for item in value]
         if isinstance(value, set | frozenset):
             return [self.describe(item) for item in sorted(value, key=repr)]
         if isinstance(value, CodeType):
-            return self.describe([value.co_code, value.co_consts, value.co_names])
+            return self.describe((value.co_code, value.co_consts, value.co_names))
         if id(value) in self.seen:
-            return "seen before"
-        self.seen[id(value)] = value  # held, so that no other object takes its id
-        if isinstance(value, dict):
-            return self.describe(list(value.items()))
+            return f"object {self.seen[id(value)][0]} again"
+        self.seen[id(value)] = (len(self.seen), value)  # held, so that nothing else takes its id
+        if type(value) in (list, dict):
+            return self.describe(tuple(value.items() if isinstance(value, dict) else value))
         if isinstance(value, ModuleType | FunctionType | type):
             return self._definition(value)
         return self._object(value)
@@ -84,41 +89,47 @@ class _Walk:
     def _definition(self, value: Any) -> object:
         module = value.__name__ if isinstance(value, ModuleType) else value.__module__
         if _is_installed(module):
-            package = sys.modules.get(module.split(".")[0])
-            version = getattr(package, "__version__", None)
+            version = getattr(sys.modules.get(module.split(".")[0]), "__version__", None)
             return [module, value.__name__, str(version), self.describe(_wrapped(value))]
         self.modules.add(module)
         if isinstance(value, type):
             own = {name: v for name, v in sorted(vars(value).items()) if name not in _BOOKKEEPING}
-            return self.describe([value.__bases__, own])
+            return self.describe((value.__bases__, own))
         if isinstance(value, ModuleType):
             return module  # each function describes the attributes that it names
-        names = sorted(set(_names_in(value.__code__)))
-        used = [value.__globals__[name] for name in names if name in value.__globals__]
-        used += [cell.cell_contents for cell in value.__closure__ or ()]
-        for holder in used:  # grows as it goes: a package leads to its modules
-            if isinstance(holder, ModuleType) and not _is_installed(holder.__name__):
-                inside = [vars(holder)[name] for name in names if name in vars(holder)]
-                used += [item for item in inside if not any(item is other for other in used)]
-        return self.describe([value.__code__, value.__defaults__, value.__kwdefaults__, used])
+        defaults = (value.__defaults__, value.__kwdefaults__)
+        return self.describe((value.__code__, defaults, vars(value), _used_by(value)))
 
     def _object(self, value: Any) -> object:
-        if isinstance(value, partial):
-            return self.describe([value.func, value.args, value.keywords])
-        if isinstance(value, MethodType):
-            return self.describe([value.__func__, value.__self__])
         if isinstance(value, property):
-            return self.describe([value.fget, value.fset])
-        if inner := _wrapped(value):
-            return self.describe(inner)
+            return self.describe((value.fget, value.fset))
         if hasattr(value, "detach"):  # a tensor's pickle holds its address in memory
-            value = value.detach().cpu().double().numpy()
-        elif hasattr(value, "state_dict") or not _is_installed(type(value).__module__):
-            return self.describe([type(value), getattr(value, "__dict__", None)])
+            return self.describe(value.detach().cpu().double().numpy())
         try:
-            return hashlib.sha256(pickle.dumps(value)).hexdigest()
-        except (TypeError, AttributeError, pickle.PicklingError):  # such as an open file
-            return type(value).__name__
+            parts = value.__reduce_ex__(4)  # what pickle would keep of it
+        except Exception:  # an open file, a lock or a staticmethod: each refuses in its own way
+            parts = type(value).__name__
+        if isinstance(parts, tuple):  # the last two are iterators over a container's items
+            parts = (*parts[:3], *(tuple(items or ()) for items in parts[3:5]))
+        return self.describe((parts, _wrapped(value)))
+
+
+def _used_by(function: FunctionType) -> list[object]:
+    """The values that a function names: global, enclosed, or in a module of the user's."""
+    codes = list(_nested(function.__code__))
+    names = sorted({name for code in codes for name in code.co_names})
+    used = [function.__globals__[name] for name in names if name in function.__globals__]
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):  # a variable that has no value yet
+            used.append(cell.cell_contents)
+    for step in (step for code in codes for step in dis.get_instructions(code)):
+        if step.opname == "IMPORT_NAME" and _is_own_file(step.argval):
+            used.append(importlib.import_module(step.argval))
+    for holder in used:  # grows as it goes: a package leads to its modules
+        if isinstance(holder, ModuleType) and not _is_installed(holder.__name__):
+            inside = [vars(holder)[name] for name in names if name in vars(holder)]
+            used += [item for item in inside if not any(item is other for other in used)]
+    return used
 
 
 def _wrapped(value: object) -> object:
@@ -126,11 +137,20 @@ def _wrapped(value: object) -> object:
     return None if isinstance(value, type | ModuleType) else getattr(value, "__wrapped__", None)
 
 
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names_in(constant)
+            yield from _nested(constant)
+
+
+def _is_own_file(module: str) -> bool:
+    """Whether a module that may not be imported yet is the user's."""
+    try:
+        spec = importlib.util.find_spec(module.split(".")[0])
+    except (ImportError, ValueError):
+        return False
+    return bool(spec and spec.has_location and not _in_installed_folder(str(spec.origin)))
 
 
 @cache
@@ -138,6 +158,8 @@ def _is_installed(module: str | None) -> bool:
     if module in sys.builtin_module_names:
         return True
     file = getattr(sys.modules.get(module or ""), "__file__", None)
-    if module == "__main__" or file is None:
-        return False
+    return module != "__main__" and file is not None and _in_installed_folder(file)
+
+
+def _in_installed_folder(file: str) -> bool:
     return any(Path(file).is_relative_to(folder) for folder in _INSTALLED)

@@ -9,14 +9,15 @@ _LEADING = frozenset(
 )
 # Titles that are ordinary words too, unless they have a capital and a name follows.
 _TITLES = frozenset("Gen Col Sen Rep Hon Pres Det".split())
-_BEFORE_A_NUMBER = frozenset(
-    "no nos vol vols fig figs p pp ch chap ep op pt rm apt ste ext tel est ca c eq sec art".split()
-)
+_BEFORE_A_NUMBER = frozenset("nos vol vols p pp ch ep pt rm ste ext tel est ca c eq rs".split())
+# These are ordinary words too, so they need a capital or a word such as "my" before them.
+_WORDS_BEFORE_A_NUMBER = frozenset("no fig figs chap op apt sec art".split())
+_DETERMINERS = frozenset("the a my our your his her its their at in see room table".split())
 _AFTER_A_NUMBER = frozenset("in min mins sec secs gal mi mo mos pt pts pc pcs doz am pm".split())
 # These may stand anywhere, the end of a sentence included.
 _SHORT = frozenset(
     """etc oz lb lbs ft yd yds sq fl hr hrs yr yrs wk wks tsp tbsp qt pkg st jr sr inc ltd corp
-    bros dept govt univ assn ave blvd rd hwy misc avg appt mgr asst excl ibid ph.d
+    bros dept govt univ assn ave blvd rd hwy misc avg appt mgr asst excl ibid esq ph.d
     feb apr aug sep sept oct nov dec tue tues thu thur thurs fri""".split()
 )
 _SHORT_WITH_A_CAPITAL = frozenset(
@@ -49,12 +50,14 @@ def owns_dot(before: str, word: str, after: str) -> bool:
     if not following or after.startswith("."):  # the end of a paragraph, or an ellipsis
         return False
     short = word.lower()
-    if short in _BEFORE_A_NUMBER and regex.match(r" ?#?[A-Z]{0,3}\d", after):
+    names_a_thing = word.istitle() or before.lower() in _DETERMINERS
+    numbered = short in _BEFORE_A_NUMBER or (short in _WORDS_BEFORE_A_NUMBER and names_a_thing)
+    if numbered and regex.match(r" ?#?[A-Z]{0,3}\d", after):
         return True
     if len(word) == 1 and word.isupper():
         return _is_initial(before, word, following, after)
     if short in _LEADING:
-        return True
+        return short != "dr" or not (following.istitle() and following.lower() in OPENERS)
     if word in _TITLES:
         return following.istitle() and following.lower() not in OPENERS
     if short in _AFTER_A_NUMBER:
@@ -75,7 +78,9 @@ def _is_initial(before: str, letter: str, following: str, after: str) -> bool:
 
 
 def _opens_a_sentence(abbreviation: str, following: str) -> bool:
-    if not following[0].isupper():
+    if not following[0].isupper() or regex.fullmatch(
+        r"(?!To|Yester)\w+day", following
+    ):  # 5 p.m. Monday
         return False
     names_follow = abbreviation not in ("etc", "al", "a.m", "p.m")  # U.S. Navy; 12 oz. Coke
     return following.lower() in OPENERS or not names_follow

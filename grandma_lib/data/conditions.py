@@ -110,7 +110,7 @@ def strip(text: str, kind: str | Sequence[str] | None = None) -> str:
 def _respaced(old: list[Token], new: list[str]) -> list[Token]:
     """`new` as tokens. Those that were there keep their gaps, and a new mark hangs on its word."""
     tokens: list[Token] = []
-    matcher = SequenceMatcher(None, [token.text for token in old], new, autojunk=False)
+    matcher = SequenceMatcher(None, [token.text for token in old], new)
     dropped = False
     for change, start, end, new_start, new_end in matcher.get_opcodes():
         texts = new[new_start:new_end]
@@ -119,7 +119,8 @@ def _respaced(old: list[Token], new: list[str]) -> list[Token]:
         else:
             gaps = ["" if is_mark(text) else " " for text in texts]
         for text, gap in zip(texts, gaps, strict=True):
-            tokens.append(Token(text, gap or " ") if dropped else Token(text, gap))
+            would_fuse = dropped and not gap and not is_mark(text)
+            tokens.append(Token(text, " " if would_fuse else gap))
             dropped = False
         dropped = change != "equal" and end - start != len(texts)
     if _has_stop(old) and not _has_stop(tokens):  # as in `no_stop`, paragraph breaks go too

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ftfy.fixes import fix_c1_controls
 
-from grandma_lib.core.marks import ENDINGS, KINDS, SPELLING, kind_of, unescape
+from grandma_lib.core.marks import EMOTICON, ENDINGS, KINDS, SPELLING, kind_of, unescape
 from grandma_lib.data.repair import ESCAPE, undo_escapes
 from grandma_lib.data.scanner import mark_places
 
@@ -120,7 +120,7 @@ def _ending(text: str, marks: list[Mark]) -> list[Mark]:
     found = []
     end = len(text)
     for mark in reversed(marks):
-        if text[mark.end : end].strip():
+        if any(map(str.isalnum, EMOTICON.sub("", text[mark.end : end]))):
             break
         end = mark.start
         if mark.kind in (*ENDINGS, "ellipsis"):

@@ -14,7 +14,7 @@ import pandas as pd
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import File, check_size
 from grandma_lib.core.text import TextFile
-from grandma_lib.data.columns import Column, cell_text, find_column, is_text_heading
+from grandma_lib.data.columns import Column, cell_text, find_column, is_heading, is_text_heading
 from grandma_lib.data.delimited import Row, read_rows
 from grandma_lib.data.tables import compact_table, table_from
 from grandma_lib.trees.brackets import read_trees
@@ -32,6 +32,7 @@ class Request:
     label: Column = None
     encoding: str | None = None
     labelled: bool = True  # if not, plain prose is welcome too
+    prose_first: bool = False  # whether a .txt file whose commas read as prose is prose
     notes: list[str] = field(default_factory=list)
 
     def decode(self, file: File) -> TextFile:
@@ -67,9 +68,18 @@ def read_file(file: File, request: Request) -> pd.DataFrame:
         cells = csv.reader(text.lines(), delimiter="\x1f")  # one column: commas are text
         return table_from(map(Row._make, enumerate(cells, 1)), file.name, named, request.notes)
     is_prose = PROSE_ENDING.fullmatch(PurePath(name.removesuffix(".gz")).suffix)
-    if not request.labelled and request.text is None and is_prose:
+    wants_prose = not request.labelled or (request.prose_first and _reads_as_prose(head))
+    if wants_prose and request.text is None and is_prose:
         return _prose(text.read())
     return table_from(read_rows(text, request.notes), file.name, named, request.notes)
+
+
+def _reads_as_prose(head: str) -> bool:
+    """Whether there is no header, and no separator but those that a space follows."""
+    first_cells = re.split("[,;|]", head.partition("\n")[0])
+    return not any(map(is_heading, first_cells)) and not re.search(
+        r"\t|[,;|][^\s\d]|\D[,;|]\d", head
+    )
 
 
 def _prose(text: str) -> pd.DataFrame:

@@ -13,7 +13,8 @@ from grandma_lib.data.columns import MAX_CLASSES, cell_text
 from grandma_lib.data.parts import part_named_by
 
 LabelMap = Mapping[Any, Any] | str | None
-_NO_LABEL = {"", *r"na n/a #n/a nan null \n <na> #div/0! #value! #ref! #name? #num!".split()}
+_NO_LABEL = {"", *r"na n/a #n/a nan null \n <na> [] #div/0! #value! #ref! #name? #num!".split()}
+_BETWEEN_LABELS = re.compile(r"[,;|+]|(?<=\d) +(?=\d)")
 _RARE = 0.05  # of the rows
 
 
@@ -41,14 +42,16 @@ def classes_of(
     typed = pd.Categorical.from_codes(codes, range(len(distinct)))
     spellings = [_as_text(cell) for cell in distinct]
     names = {i: canonical(s) for i, s in enumerate(spellings) if canonical(s) not in _NO_LABEL}
+    plain = set(names.values())
+    names |= {i: name[:-1] for i, name in names.items() if name[-1] == "." and name[:-1] in plain}
     if len(set(names.values())) < len(names):
-        notes.append("Labels that differ only in case, spacing or decimals were made one class.")
+        notes.append("Labels that differ only in case, spacing, decimals or a stop are one class.")
     if unlabelled := len(typed) - typed.isin(list(names)).sum():
         notes.append(f"Left out {unlabelled:,} rows with no label.")
 
     several = _lists_of_labels({i: spellings[i] for i in names}, set(names.values()))
     if isinstance(mapping, Mapping):
-        several = [i for i in several if spellings[i] not in mapping]
+        several = [i for i in several if names[i] not in map(canonical, mapping)]
     if several:
         notes.append(
             f"Left out {typed.isin(several).sum():,} rows that have several labels, such as "
@@ -82,7 +85,7 @@ def _lists_of_labels(spellings: dict[int, str], labels: set[str]) -> list[int]:
     """The spellings such as `2,3` or `joy|fear` that list several labels."""
     lists = {}
     for i, spelling in spellings.items():
-        parts = [canonical(part.strip(" []'\"")) for part in re.split("[,;|+]", spelling)]
+        parts = [canonical(part.strip(" []'\"")) for part in _BETWEEN_LABELS.split(spelling)]
         if len(parts) > 1 and all(parts):
             lists[i] = parts
     halves = all(re.fullmatch(r"-?\d+,(0+|50?|[27]5)", spellings[i].strip()) for i in lists)
@@ -95,27 +98,29 @@ def _settle_minus_one(
     labels: pd.Categorical, origins: pd.Categorical, notes: list[str]
 ) -> pd.Categorical:
     """Beside 0 and 1, -1 means "negative" in some data sets and "unlabelled" in others."""
-    if not {"-1", "0", "1"} <= set(labels.categories) or "-2" in labels.categories:
+    if "-1" not in labels.categories:
         return labels
-    is_minus_one = pd.Series(labels == "-1")
-    shares = is_minus_one.groupby(origins, observed=True).mean()
-    hidden_test = [o for o, share in shares.items() if share == 1 and part_named_by(o) == "test"]
-    elsewhere = is_minus_one[~origins.isin(hidden_test)]
-    if elsewhere.mean() >= _RARE:
+    is_minus_one = labels == "-1"
+    shares = pd.Series(is_minus_one).groupby(origins, observed=True).mean()
+    hidden = [
+        name for name, share in shares.items() if share == 1 and part_named_by(name) == "test"
+    ]
+    if hidden and shares.min() < 1:
         notes.append(
-            "The label -1 is common, so it was read as a class. `mapping` can leave it out."
+            "The label -1 fills a test file or part, so there it was read as “unlabelled”."
         )
         labels = labels.copy()
-        labels[origins.isin(hidden_test)] = None
-        if hidden_test:
-            notes.append(
-                f"Left out {hidden_test[0]!r}: -1 fills it, so there it means “unlabelled”."
-            )
+        labels[origins.isin(hidden)] = None
+        labels = labels.remove_unused_categories()
+    if not {"-1", "0", "1"} <= set(labels.categories) or "-2" in labels.categories:
         return labels
-    why = "fills a test file" if hidden_test else "is rare"
+    count = (labels == "-1").sum()
+    if count >= _RARE * labels.notna().sum():
+        notes.append("The label -1 is common, so it was read as a class. `mapping` can drop it.")
+        return labels
     notes.append(
-        f"The label -1 {why}, so it was read as “unlabelled”, and its {is_minus_one.sum():,} rows "
-        "were left out. If it is a class, give a `mapping`."
+        f"The label -1 is rare, so it was read as “unlabelled”: left out {counted(count, 'row')}. "
+        "If it is a class, give a `mapping`."
     )
     return labels.remove_categories("-1")
 

@@ -82,14 +82,10 @@ def load_texts(
         The texts, in their order.
     """
     try:  # a .txt file or a folder may be a labelled corpus, whose labels are not part of the text
-        raw = _read(source, Request(text, encoding=encoding))
-        place = find_column(raw.table, "text", text)
-        if not named_corpus(source):
-            labels = raw.table.iloc[:, find_column(raw.table, "label", None, [place])]
-            check_classes(classes_of(labels, raw.origins, None, []))
+        raw = _read_labelled(source, text, encoding)
     except GrandmaError:
         raw = _read(source, Request(text, encoding=encoding, labelled=False))
-        place = find_column(raw.table, "text", text)
+    place = find_column(raw.table, "text", text)
     column = raw.table.iloc[:, place]
     found = texts.repaired(column[texts.has_text(column)], [])
     if not found:
@@ -97,15 +93,28 @@ def load_texts(
     return found
 
 
+def _read_labelled(source: Source, text: Column, encoding: str | None) -> Raw:
+    """A table that plainly has texts and classes; else an error that says why not."""
+    raw = _read(source, Request(text, encoding=encoding, prose_first=True))
+    place = find_column(raw.table, "text", text)
+    if not named_corpus(source):
+        labels = raw.table.iloc[:, find_column(raw.table, "label", None, [place])]
+        check_classes(classes_of(labels, raw.origins, None, []))
+    return raw
+
+
 def corpus_or_texts(source: Source, notes: list[str], **options: Any) -> Corpus | list[str]:
     """`load_corpus`; or just the texts, with a note, if no label is asked for or found."""
+    text = options.get("text")
+    encoding = options.get("encoding")
     try:
-        return load_corpus(source, **options)
+        if all(options.get(name) is None for name in ("label", "mapping", "group")):
+            _read_labelled(source, text, encoding)
     except GrandmaError as error:
-        if options.get("label") is not None or options.get("mapping") is not None:
-            raise
-        found = load_texts(source, options.get("text"), encoding=options.get("encoding"))
         notes.append(f"No labels were read, so accuracy is not measured. The reason: {error}")
+    else:
+        return load_corpus(source, **options)
+    found = load_texts(source, text, encoding=encoding)
     rows = options.get("rows") or "all"
     if rows == "all" or whole_number("rows", rows) >= len(found):
         return found
@@ -141,7 +150,11 @@ def _frame(
     rows = np.flatnonzero(texts.has_text(columns["text"]))
     if empty := len(raw.table) - len(rows):
         notes.append(f"Left out {empty:,} rows with no text.")
-    labels = classes_of(cells_at(columns["label"], rows), raw.origins[rows], mapping, notes)
+    if len(rows) and texts.is_row_of_totals(columns["text"], columns["label"], rows[-1]):
+        notes.append("Left out the last row, which holds totals.")
+        rows = rows[:-1]
+    sections = pd.Categorical(columns["split"].astype(str)) if "split" in columns else raw.origins
+    labels = classes_of(cells_at(columns["label"], rows), sections[rows], mapping, notes)
     rows = rows[labels.notna()]
     labels = labels.dropna()
     check_classes(labels)

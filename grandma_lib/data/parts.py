@@ -17,9 +17,11 @@ _PART_HEADINGS = ("split", "part", "partition", "set", "subset")
 
 
 def part_column(table: pd.DataFrame) -> int | None:
-    """The place of a column that is named as one of train, dev and test would be."""
-    names = list(map(plain_name, table.columns))
-    return next((names.index(name) for name in _PART_HEADINGS if name in names), None)
+    """The place of a column with a name such as `split`, that starts with train, dev or test."""
+    for place, name in enumerate(map(plain_name, table.columns)):
+        if name in _PART_HEADINGS and len(table) and plain_name(table.iloc[0, place]) in PARTS:
+            return place
+    return None
 
 
 def part_named_by(path: str) -> str | None:

@@ -13,7 +13,7 @@ ESCAPE = regex.compile(
   | (?P<line> <(?i:br\s*/?|/?p)> | (?:\\r)?\\n | _x000D_\n? | \r\n? )
   | (?P<tab> \\t(?![a-z]) )
   | (?P<mark> \\["'/*] )
-  | (?P<entity> &\#?\w{2,8}; )
+  | (?P<entity> &(?:amp;(?=\#?\w{2,8};))?\#?\w{2,8}; )
   | (?P<code> (?: \\u[\da-fA-F]{4} | \\U000[\da-fA-F]{5} | \\x[\da-fA-F]{2} )+ )
   | (?P<colour> \x1b\[[\d;]*m )                                     # a terminal's colour codes
     """,
@@ -58,7 +58,7 @@ def _meant(escape: regex.Match[str]) -> str:
         case "mark":
             return escape[0][1]
         case "entity":
-            return html.unescape(escape[0])
+            return html.unescape(html.unescape(escape[0]))  # some exports escape twice
         case "code":
             return escape[0].encode().decode("unicode_escape")
         case "colour":

@@ -22,6 +22,7 @@ _LETTER = rf"[[^\s\p{{P}}\p{{So}}`<]||[{regex.escape(READ_AS_WORDS)}°\ufffd]]"
 _APOSTROPHE = f"[{APOSTROPHES}]"
 # Endings such as .it and .so are left out: in "good.it was" they are words.
 _DOMAINS = "com|org|net|edu|gov|info|biz|io|ai|tv|fm|ly|uk|ca|au|nz|de|fr|nl|eu|ru|jp|cn|co"
+_DOMAINS += "|es|se|ch|pl|br|za|ie|dk|fi|app|dev|COM|Com|ORG|[a-z]{2}(?=/\\w)"
 _FILE_TYPES = "pdf|docx?|xlsx?|csv|txt|html?|php|jpe?g|png|gif|mp[34]|avi|exe|py|js"
 # spaCy's rules split `well-made` and leave `great!Loved` whole, so this pattern first separates
 # marks from words, and spaCy then splits only words: `Let's`, `don't`, `$5`.
@@ -31,7 +32,7 @@ _PIECE = regex.compile(
 ) | (?P<whole>
     (?i:https?://|www\.) [^\s<>"“”]* [\w/]                              # a web address
   | (?<![\w.+-]) \w[\w.+-]{{0,63}} @ [\w-]+ (?:\.[\w-]+)+               # an e-mail address
-  | (?:\w[\w-]{{0,62}}\.){{1,5}} (?:{_DOMAINS}|{_FILE_TYPES}|COM|ORG)   # example.co.uk/news
+  | (?:\w[\w-]{{0,62}}\.){{1,5}} (?:{_DOMAINS}|{_FILE_TYPES})           # example.co.uk/news
     (?:(?<=\.co|\.com|\.org|\.net|\.gov|\.edu)\.[a-z]{{2}}(?!\w))?
     (?![\w'’-]) (?:/[^\s<>"“”]*[\w/])?
   | {EMOTICON.pattern} (?![\w/])
@@ -42,7 +43,7 @@ _PIECE = regex.compile(
   | [\p{{So}}--[°\ufffd]]                                               # an emoji
     (?:[\ufe0f\p{{Emoji_Modifier}}\p{{Regional_Indicator}}]|\u200d\p{{So}}?)*
 ) | (?P<word>
-    (?: (?<![^\s\p{{Ps}}\p{{Pi}}"'<:/])                                 # a sign or a point: (-5)
+    (?: (?<![^\s\p{{Ps}}\p{{Pi}}"'<:/*])                                 # a sign or a point: (-5)
         (?:-\p{{Sc}}?\.?|\.|(?<!\d\s)–)(?=\d) )?
     {_LETTER}+
     (?: (?: [-‐‑] | {_APOSTROPHE} | [*_]+                               # well-made, don't, f**k
@@ -55,6 +56,7 @@ _PIECE = regex.compile(
     regex.VERBOSE | regex.V1,
 )
 _PLAIN_WORDS = re.compile(r"(?:\s*+([A-Za-z]++(?:['’-][a-z]++)*+)(?=\s(?!\.)))++")
+_QUOTED = re.compile(r"[$£€(\[.…]*[^\W_]")  # what an opening quote stands before
 _CONTEXT = 40  # characters after a dot that can tell whose it is
 _LONGEST_SPLIT = 60  # spaCy's time grows with the square of a word's length
 
@@ -113,7 +115,7 @@ def _pieces(text: str, skip_words: bool = False) -> Iterator[tuple[int, int, str
             if not quoted and text[max(0, start - 2) : start].lower().endswith(("s", "in")):
                 sort = "elision"  # the dogs' bowls; goin'
             else:
-                quoted = not quoted and text[end : end + 1].isalnum()
+                quoted = not quoted and bool(_QUOTED.match(text, end))
         previous = found[0]
         yield start, end, sort
 

@@ -14,7 +14,7 @@ from grandma_lib.core.archives import ARCHIVES, members
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import File, check_size, existing
 from grandma_lib.data.formats import PROSE_ENDING, Request, read_file
-from grandma_lib.data.parts import PARTS
+from grandma_lib.data.parts import PARTS, part_named_by
 from grandma_lib.data.tables import compact_table
 
 NAMES_ARE_NO_LABELS = "A file's name is never read as a label."
@@ -42,8 +42,9 @@ def paths_of(source: str | Path | Sequence[str | Path], otherwise: str) -> list[
     for one in [source] if isinstance(source, str | Path) else source:
         spelt = os.path.expanduser(one)
         matches = [] if os.path.exists(spelt) else sorted(glob.glob(spelt, recursive=True))
-        paths += map(Path, matches) if matches else [existing(one, "corpus", otherwise)]
-    return list(dict.fromkeys(paths))
+        data = [Path(match) for match in matches if _is_data(PurePosixPath(match))]
+        paths += data or [existing(one, "corpus", otherwise)]
+    return list({path.resolve(): path for path in paths}.values())
 
 
 def read_paths(paths: Sequence[Path], request: Request) -> Raw:
@@ -99,6 +100,10 @@ def _has_labels_inside(file: File) -> bool:
 def _tables(files: list[File]) -> list[File]:
     """The train, dev and test files if there are such; else the tables; else all."""
     parts = [file for file in files if file.name.lower().split(".")[0] in PARTS]
+    if parts:  # a missing part may have a longer name, as dev_set.csv beside train.csv
+        alike = [file for file in files if file.path.suffix == parts[0].path.suffix]
+        named = {part_named_by(file.name) for file in parts} | {None}
+        parts += [file for file in alike if part_named_by(file.name) not in named]
     return parts or [file for file in files if file.path.suffix.lower() in _TABLES] or files
 
 
@@ -153,7 +158,7 @@ def _read_tables(name: str, files: list[File], tables: list[File], request: Requ
             "the texts into one table with a label column."
         )
     read = [read_file(file, request) for file in tables]
-    if len({tuple(table.columns) for table in read}) > 1:
+    if len({frozenset(table.columns) for table in read}) > 1:
         raise GrandmaError(f"The files in {name!r} differ in their columns: {listed}. Give one.")
     note = f"Read as one corpus: {listed}."
     if unread := sorted(file.name for file in files if file not in tables):

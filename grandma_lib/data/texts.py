@@ -11,8 +11,8 @@ from grandma_lib.data.repair import repair, tidy, undo_escapes, undo_misreading
 
 MAX_CHARACTERS = 1_000_000
 _BLOCK = 500  # texts that are Python objects at any one time
-# A byte that fitted no character, or Mac Roman's ’ ” é and – read as Windows-1252.
-_GARBLED = re.compile("\ufffd|[a-z][ÕÓŽ]| Ð ")
+# A byte that fitted no character, or Mac Roman's marks read as Windows-1252, or the reverse.
+_GARBLED = re.compile("\ufffd|[a-z][ÕÓŽÈÖ]| [Ðñó] |nít\\b|[Ii]tís\\b")
 _ENGLISH = frozenset(
     "the and of to is it that this was for with but not you are be have i my very as its".split()
 )
@@ -31,6 +31,12 @@ def has_text(column: pd.Series) -> np.ndarray:
                 )
             filled[row] = text[:1].isalnum() or bool(repair(text))
     return filled
+
+
+def is_row_of_totals(texts: pd.Series, labels: pd.Series, row: int) -> bool:
+    """Whether a row says "Total", as under a spreadsheet, with a label that no other row has."""
+    says_so = re.fullmatch(r"(?i)\W*(grand )?(totals?|sum)\W*", cell_text(texts.iloc[row]))
+    return bool(says_so) and (labels.astype(str) == str(labels.iloc[row])).sum() == 1
 
 
 def repaired(column: pd.Series, notes: list[str]) -> list[str]:

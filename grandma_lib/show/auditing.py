@@ -1,7 +1,8 @@
 """An audit of anyone's classifier, as a report: a summary in words, a figure and two tables."""
 
 import base64
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
@@ -11,12 +12,12 @@ import numpy as np
 import pandas as pd
 
 from grandma_lib.core.cache import replacing
-from grandma_lib.core.errors import GrandmaError, counted, require_text
+from grandma_lib.core.errors import GrandmaError, counted, require_text, shortened
 from grandma_lib.core.profiles import settings_for
 from grandma_lib.data.corpus import Corpus
 from grandma_lib.data.delimited import write_csv
 from grandma_lib.data.edits import CHANGES
-from grandma_lib.data.loading import load_corpus
+from grandma_lib.data.loading import corpus_or_texts
 from grandma_lib.show.page import Shown, in_points, say, table
 from grandma_lib.study import flips
 from grandma_lib.study.matching import Labels
@@ -61,7 +62,7 @@ class Report:
     @property
     def summary(self) -> Shown:
         """The findings in plain words."""
-        rows = self.table.set_index("change")
+        rows = self.table.set_index("change").astype(object)  # so that a row's counts stay whole
         stripped = rows.loc["stripped"]
         if not stripped.changed:
             return say(f"None of the {self.texts:,} texts has a mark to remove.", *self.notes)
@@ -78,7 +79,7 @@ class Report:
             )
         single = rows.drop(list(_WHOLESALE), errors="ignore")
         if single["flips"].any():
-            worst = single.loc[single["flips"].idxmax()]
+            worst = single.loc[single["flips"].astype(int).idxmax()]
             lines.append(
                 f"Of the smaller changes, the one that flips most is {worst.name} "
                 f"({CHANGES[worst.name]}): {worst.flips:,} of {worst.changed:,} texts."
@@ -142,6 +143,18 @@ def _share(row: pd.Series) -> str:
     return f"{row.flip_rate:.1%} (95% interval {row.flip_low:.1%} to {row.flip_high:.1%})"
 
 
+def _loaded(corpus: Any, notes: list[str]) -> Corpus | list[str]:
+    if isinstance(corpus, Corpus):
+        return corpus
+    if isinstance(corpus, str | Path | pd.DataFrame):
+        return corpus_or_texts(corpus, notes)
+    if not isinstance(corpus, Iterable):
+        raise GrandmaError(f"corpus is {shortened(corpus)}; give a corpus, or a list of texts.")
+    listed = list(corpus)
+    are_files = listed and all(isinstance(x, str | Path) and os.path.isfile(x) for x in listed)
+    return corpus_or_texts(listed, notes) if are_files else listed
+
+
 def audit(
     model: Any,
     corpus: Corpus | pd.DataFrame | Sequence[str] | str | Path,
@@ -164,13 +177,13 @@ def audit(
         A report, which displays itself. See its `table` and `flips`.
     """
     margin = settings_for(margin=margin).margin
-    corpus = load_corpus(corpus) if isinstance(corpus, str | Path | pd.DataFrame) else corpus
+    notes: list[str] = []
+    corpus = _loaded(corpus, notes)
     labelled = corpus if isinstance(corpus, Corpus) else None
     texts = list(map(require_text, corpus.frame["text"] if isinstance(corpus, Corpus) else corpus))
     if not texts:
         raise GrandmaError("There are no texts to audit. Give a corpus, or a list of texts.")
     scorer = scorer_for(model)
-    notes: list[str] = []
     trials = flips.trials_of(texts)
     scores = flips.ask(scorer, texts, trials, labels, labelled.classes if labelled else [], notes)
     trials = flips.with_answers(trials, scores)

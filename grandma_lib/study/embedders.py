@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grandma_lib.core.errors import GrandmaError, counted, shortened
+from grandma_lib.core.errors import GrandmaError, counted, require_text, shortened
 from grandma_lib.learn.bert import frozen_features
 from grandma_lib.learn.classifier import Classifier
 
@@ -21,7 +21,7 @@ class Embedder(NamedTuple):
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         """[texts, size]. Each distinct text is encoded once, so equal texts get equal vectors."""
-        places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
+        places = {text: place for place, text in enumerate(dict.fromkeys(map(require_text, texts)))}
         try:
             found = self.encode(list(places))
             found = found.toarray() if hasattr(found, "toarray") else found
@@ -33,7 +33,12 @@ class Embedder(NamedTuple):
                 f"The encoder {self.name} failed ({type(error).__name__}: {str(error)[:200]}). It "
                 "must turn a list of texts into a vector for each."
             ) from error
-        if vectors.ndim != 2 or len(vectors) != len(places) or not np.isfinite(vectors).all():
+        if (
+            vectors.ndim != 2
+            or not vectors.size
+            or len(vectors) != len(places)
+            or not np.isfinite(vectors).all()
+        ):
             raise GrandmaError(
                 f"For {counted(len(places), 'text')}, the encoder {self.name} gave the shape "
                 f"{list(vectors.shape)}, or NaN. Return one vector of numbers for each text."
@@ -53,7 +58,7 @@ def embedder_for(model: Embeds) -> Embedder:
         return Embedder(name, lambda texts: _final_vectors(model, texts))
     if isinstance(model, str | Path):
         return Embedder(Path(model).name, lambda texts: frozen_features(str(model), texts))
-    if not callable(model):
+    if not callable(getattr(model, "encode", model)):
         raise GrandmaError(
             f"model is {shortened(model)}; give a Classifier, a hub name, or a function from a "
             "list of texts to vectors."

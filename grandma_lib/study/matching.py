@@ -19,7 +19,8 @@ def renamed(own: list[Any], labels: Labels) -> list[Any]:
         return own
     pairs = as_pairs(labels) if isinstance(labels, str) else labels
     if isinstance(pairs, list | tuple):
-        pairs = dict(enumerate(pairs))
+        numbered = {_spelling(label) for label in own} <= set(map(str, range(len(pairs))))
+        pairs = dict(enumerate(pairs) if numbered else zip(own, pairs, strict=False))
     if not isinstance(pairs, Mapping):
         raise GrandmaError(
             f"labels is {shortened(labels)}; give a dict from the model's labels to the corpus's, "
@@ -39,7 +40,7 @@ def matched(own: list[Any], classes: list[str], notes: list[str]) -> list[str]:
         return classes
     strangers = [str(label) for label, name in zip(own, found, strict=True) if name is None]
     if strangers and set(classes) - set(found):
-        example = ",".join(f"{label}={name}" for label, name in zip(own, classes, strict=False))
+        example = ",".join(f"{label}=CLASS" for label in own[:2])
         raise LabelMismatch(
             f"The model's labels are {own[:20]}, and the corpus's are {classes[:20]}. Say which is "
             f"which with `labels`, as in {shortened(example)}, or give the texts with no labels."

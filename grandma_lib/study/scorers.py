@@ -51,7 +51,7 @@ class Scorer:
         try:
             answers = self.answer(list(texts))
             answers = answers.tolist() if hasattr(answers, "detach") else answers
-            if not isinstance(answers, pd.DataFrame | np.ndarray | str | Mapping):
+            if not isinstance(answers, pd.DataFrame | str | Mapping):
                 answers = list(answers)
         except GrandmaError:
             raise
@@ -78,17 +78,23 @@ class Scorer:
 
 def _as_table(answers: Any, name: str) -> pd.DataFrame:
     """Labels, rows of probabilities, or transformers' dicts, as a column for each label."""
-    if not isinstance(answers, pd.DataFrame):
-        answers = list(map(_plain_answer, answers))
     try:
+        if not isinstance(answers, pd.DataFrame):
+            answers = list(map(_plain_answer, answers))
         table = pd.DataFrame(answers).reset_index(drop=True)
-        if table.shape[1] > 1:
-            return table.astype(float).rename(columns=_column_name)
-    except (TypeError, ValueError):
+        single = table.iloc[:, 0]
+        shares = table.astype(float) if table.shape[1] > 1 else None
+    except (TypeError, ValueError, LookupError):
         raise GrandmaError(
             f"The model {name} gave {shortened(answers)}. Return labels, or rows of probabilities."
         ) from None
-    single = table.iloc[:, 0]
+    if shares is not None:
+        if (shares < -1e-6).any(axis=None) or (shares > 1 + 1e-6).any(axis=None):
+            raise GrandmaError(
+                f"The model {name} gave numbers outside 0 to 1, as logits are. Return "
+                "probabilities: apply a softmax."
+            )
+        return shares.rename(columns=_column_name)
     if single.isna().any():
         return pd.DataFrame({"": single.isna().map({True: np.nan, False: 0.0})})
     if pd.api.types.is_float_dtype(single) and (single % 1).any():
@@ -108,7 +114,7 @@ def _plain_answer(answer: Any) -> Any:
     if isinstance(answer, Mapping) and "label" in answer:
         return answer["label"]
     if isinstance(answer, list) and answer and isinstance(answer[0], Mapping):
-        return {one["label"]: one["score"] for one in answer}
+        return {one["label"]: one["score"] for one in answer} if answer[1:] else answer[0]["label"]
     return answer
 
 
@@ -155,6 +161,10 @@ def _estimator_answers(model: Any, texts: list[str]) -> pd.DataFrame:
 
 def _named(name: str) -> Any:
     path = Path(name).expanduser()
+    if path.suffix in (".joblib", ".pkl", ".pickle", ".py"):
+        raise GrandmaError(
+            f"{name!r} is not opened as it is. Load it in a module, and give module:name."
+        )
     if path.is_file():
         from grandma_lib.learn.classifier import load_model
 

@@ -1,0 +1,178 @@
+"""Write the docs' tables from the published ones in figures/: python scripts/doc_tables.py
+
+Each stands in its page between `<!-- NAME -->` and `<!-- end -->`.
+"""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+from run_study import BLOCKS, FOLLOW_UPS
+
+import grandma_lib as gl
+from grandma_lib.study import questions
+from grandma_lib.study.contrasts import MARKS, THESIS, TREE
+
+ROOT = Path(__file__).resolve().parents[1]
+_BLOCK = re.compile(r"(<!-- (?!end)([\w ]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def published(name: str) -> pd.DataFrame:
+    """A table in figures/."""
+    return pd.read_csv(ROOT / "figures" / f"{name}.csv")
+
+
+@cache
+def runs() -> pd.DataFrame:
+    """The study's runs, less the fine-tuned single split, in the order of its plan."""
+    table = gl.load_runs()
+    return pd.concat(table[table["corpus"] == block.name] for block in BLOCKS.values())
+
+
+@cache
+def contrasts() -> pd.DataFrame:
+    """The study's comparisons, in their families."""
+    return questions.in_families(gl.contrasts(runs()))
+
+
+def signed(share: float) -> str:
+    """A difference in points."""
+    return f"{round(100 * share, 1) + 0:+.1f}".replace("-", "−")
+
+
+def gains(table: pd.DataFrame) -> list[str]:
+    """Each row's difference and interval, in points."""
+    return [
+        f"{signed(r.difference)} ({signed(r.low)} to {signed(r.high)})" for r in table.itertuples()
+    ]
+
+
+def judged(table: pd.DataFrame) -> list[str]:
+    """`gains`, with each verdict."""
+    small = table["within_margin"] & table["verdict"].isin(["helps", "hurts"])
+    verdicts = table["verdict"].mask(small, table["verdict"] + ", within the margin")
+    return [f"{gain}, {verdict}" for gain, verdict in zip(gains(table), verdicts, strict=True)]
+
+
+def shares(table: pd.DataFrame) -> list[str]:
+    """Each row's share and interval, in per cent."""
+    return [f"{r.share:.0%} ({100 * r.low:.0f} to {100 * r.high:.0f})" for r in table.itertuples()]
+
+
+def grid(table: pd.DataFrame, rows: list[str], columns: str, cells: list[str]) -> pd.DataFrame:
+    """Cells by row and column, each in the order in which it first comes."""
+    wide = table.assign(cell=cells).pivot_table("cell", rows, columns, "first", sort=False)
+    return wide.fillna("").reset_index()
+
+
+def primary() -> pd.DataFrame:
+    table = contrasts().query("family == 'primary'")
+    names = {MARKS: "Marks add", TREE: "The tree adds", THESIS: "The tree adds more with marks"}
+    return grid(table, ["corpus"], "adding", judged(table)).rename(columns=names)
+
+
+def secondary() -> pd.DataFrame:
+    table = contrasts().query("family == 'secondary'")
+    return table[["corpus", "model", "adding"]].assign(points=judged(table))
+
+
+def accuracies() -> pd.DataFrame:
+    kept = runs().query("condition == 'kept'").groupby(["corpus", "model"], sort=False)
+    table = kept["accuracy"].agg(["mean", "std"]).reset_index()
+    cells = [f"{100 * row.mean:.1f} ({100 * row.std:.1f})" for row in table.itertuples()]
+    return grid(table, ["corpus"], "model", cells)
+
+
+def controls() -> pd.DataFrame:
+    table = gl.contrasts(runs(), controls=True)
+    against = table["adding"].str.removeprefix("kept, against ")
+    return table[["corpus", "model"]].assign(against=against, **{"kept gains": judged(table)})
+
+
+def still_to_run() -> pd.DataFrame:
+    helped = questions.where_marks_help(runs(), contrasts())
+    rows = []
+    for key, block in BLOCKS.items():
+        own = runs()[runs()["corpus"] == block.name]
+        done = set(zip(own["model"], own["condition"], strict=True))
+        planned = {*block.arms, *(FOLLOW_UPS if block.name in helped else [])}
+        models = ", ".join(sorted({model for model, _ in planned - done}))
+        rows.append((key, f"{len(done)} of {len(planned)}", models))
+    return pd.DataFrame(rows, columns=["block", "arms done", "models with arms to run"])
+
+
+def fine_tuned() -> pd.DataFrame:
+    table = gl.load_runs().query("finetune")
+    return table[["model", "condition"]].assign(accuracy=table["accuracy"].map("{:.1%}".format))
+
+
+def coverage() -> pd.DataFrame:
+    table = published("interval_coverage")
+    cells = [
+        f"{row.coverage:.1%} ±{100 * row.half_width:.1f}" if row.half_width > 0 else "none"
+        for row in table.itertuples()
+    ]
+    return grid(table, ["setting"], "interval", cells)
+
+
+def recipes() -> pd.DataFrame:
+    arms = published("recipes").groupby(["corpus", "model", "recipe"], sort=False)["accuracy"]
+    table = arms.agg(lambda splits: ", ".join(f"{100 * x:.1f}" for x in splits)).reset_index()
+    return grid(table, ["corpus", "model"], "recipe", table["accuracy"].tolist())
+
+
+def designs() -> pd.DataFrame:
+    table = published("05_designs")
+    return grid(table, ["model"], "design", shares(table))
+
+
+def exclamations() -> pd.DataFrame:
+    table = published("exclamations")
+    return grid(table, ["feeling", "tweets", "step"], "judge", shares(table))
+
+
+def garden_paths() -> pd.DataFrame:
+    table = published("garden_paths")
+    cells = [f"{row.bits:.1f} ({row.low:.1f} to {row.high:.1f})" for row in table.itertuples()]
+    return table[["sentences", "pairs"]].assign(**{"bits saved by the comma": cells})
+
+
+TABLES: dict[str, Callable[[], pd.DataFrame]] = {
+    "primary": primary,
+    "secondary": secondary,
+    "accuracies": accuracies,
+    "controls": controls,
+    "still to run": still_to_run,
+    "fine tuned": fine_tuned,
+    "coverage": coverage,
+    "recipes": recipes,
+    "sentence breaks": lambda: published("sentence_breaks"),
+    "designs": designs,
+    "exclamations": exclamations,
+    "garden paths": garden_paths,
+}
+
+
+def markdown(table: pd.DataFrame) -> str:
+    """A table, with a capital to each heading that is no name from the code."""
+    names = [name if "_" in name else name[0].upper() + name[1:] for name in table.columns]
+    rows = [names, *table.astype(str).to_numpy()]
+    lines = [f"| {' | '.join(row)} |\n" for row in rows]
+    return "".join([lines[0], "|---" * len(names) + "|\n", *lines[1:]])
+
+
+def filled(page: str) -> str:
+    """A page with each of its tables as the published figures give it."""
+    return _BLOCK.sub(lambda found: found[1] + markdown(TABLES[found[2]]()) + found[3], page)
+
+
+def prose(page: str) -> str:
+    """A page less those tables."""
+    return _BLOCK.sub("", page)
+
+
+if __name__ == "__main__":
+    for path in (ROOT / "docs").glob("*.md"):
+        path.write_text(filled(path.read_text("utf-8")), "utf-8")

@@ -1,0 +1,49 @@
+"""The plain and the steady recipe, with marks kept, on text that the study does not use.
+
+python scripts/pilot_recipes.py DATA --out figures/recipes.csv
+
+DATA is as for the study, with rotten_tomatoes/reviews_480k_head_damaged.csv.gz: the first rows of
+the paper's Rotten Tomatoes file.
+"""
+
+import argparse
+from pathlib import Path
+
+import pandas as pd
+from run_study import BLOCKS, NARROW, VECTORS
+
+import grandma_lib as gl
+
+
+def short_texts(data: Path) -> gl.Corpus:
+    """As many Rotten Tomatoes quotes as SST has sentences."""
+    path = data / "rotten_tomatoes/reviews_480k_head_damaged.csv.gz"
+    return gl.load_corpus(path, mapping="0=r,2=f", rows=9613)
+
+
+def long_texts(data: Path) -> gl.Corpus:
+    """2,000 of the IMDB reviews that the study's sample leaves out."""
+    frame = gl.load_corpus(data / "imdb/aclImdb.tar.gz").frame
+    unused = ~frame["text"].isin(set(BLOCKS["imdb"].load(data).frame["text"]))
+    return gl.Corpus("IMDB", frame[unused].reset_index(drop=True)).sample(2000)
+
+
+if __name__ == "__main__":
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("data", type=Path)
+    options.add_argument("--out", type=Path, required=True)
+    options.add_argument("--workers", type=int)
+    args = options.parse_args()
+    tables = []
+    for name, corpus, models, splits in [
+        ("9,613 quotes", short_texts(args.data), ["bigru_attn"], 3),
+        ("2,000 IMDB reviews", long_texts(args.data), ["bigru", "bigru+tree"], 2),
+    ]:
+        for recipe in ("plain", "steady"):
+            settings = NARROW | {"recipe": recipe, "vectors": args.data / VECTORS}
+            runs = gl.sweep(
+                corpus, models, "kept", splits, "paper", workers=args.workers, **settings
+            )
+            tables.append(runs.assign(corpus=name, recipe=recipe))
+    columns = ["corpus", "model", "recipe", "split", "accuracy", "best_epoch"]
+    pd.concat(tables)[columns].round(4).to_csv(args.out, index=False)

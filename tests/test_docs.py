@@ -1,0 +1,114 @@
+"""Each figure that a page quotes from a published table is that table's."""
+
+import re
+
+import doc_tables
+import pytest
+from conftest import ROOT
+from doc_tables import contrasts, published
+
+import grandma_lib as gl
+from grandma_lib.study.contrasts import MARKS, THESIS, TREE
+
+PAGES = {
+    path.stem: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+}
+
+
+@pytest.mark.parametrize("page", [name for name, text in PAGES.items() if "<!-- end" in text])
+def test_a_pages_tables_are_the_published_ones(page):
+    assert doc_tables.filled(PAGES[page]) == PAGES[page], "Run: python scripts/doc_tables.py"
+
+
+def test_a_changed_figure_would_be_caught():
+    changed = PAGES["models"].replace("| ours | 21223 | 9", "| ours | 21223 | 8")
+    assert doc_tables.filled(changed) == PAGES["models"] != changed
+
+
+def gain(corpus, adding=MARKS, model="bigru_attn"):
+    model = model if adding == MARKS else f"{model}+tree"
+    rows = contrasts().query("corpus == @corpus and adding == @adding and model == @model")
+    [quoted] = doc_tables.gains(rows)
+    return quoted
+
+
+def parser_quotes():
+    table = published("parser_scores").set_index("measure")
+    score, items = table["score"], table["items"]
+    lost = published("parser_marks").set_index("removed")["lost"]
+    pairs = {name.removeprefix("% of pairs: "): score[name] for name in score.index}
+    solved = {
+        pairs[k]
+        for k in ("vocative or object", "clause boundary", "negation scope", "sentence break")
+    }
+
+    def both(name):
+        return [f"{score[name.format(side)]:.1f}" for side in ("with", "without")]
+
+    ambiguous, plain = (
+        f"% of {kind} garden paths, {{}} the comma" for kind in ("ambiguous", "unambiguous")
+    )
+    return [
+        f"F1, {items['F1 with marks']:,} sentences | {' | '.join(both('F1 {} marks'))}",
+        f"vocatives | {' | '.join(both('vocative F1 {} marks'))}",
+        f"F1 on {items['F1 on stripped passages']} stripped passages",
+        f"words | | {score['F1 on stripped passages']:.1f}",
+        f"costs {lost['comma']:.1f} points, and dashes {lost['dash']:.1f}; no other kind costs "
+        f"more than {lost.drop(['all marks', 'comma', 'dash']).max():.1f}",
+        *(f"sentence break | {share:.0f} each" for share in solved),
+        f"| {pairs['serial comma']:.0f}; {pairs['list or compound']:.0f} |",
+        f"({items[ambiguous.format('with')]}; Hu et al. 2020), with and without their comma | "
+        + ", ".join(both(ambiguous)),
+        f"({items[plain.format('with')]}), with and without | {', '.join(both(plain))}",
+    ]
+
+
+def readme_quotes():
+    score = published("parser_scores").set_index("measure")["score"]
+    task = published("05_task").query("training_rows == training_rows.max()")
+    kept = task.query("condition == 'kept' and model != 'bag_of_words'")["accuracy"]
+    best = published("05_designs").query("design == 'paraphrase'").nlargest(1, "share").iloc[0]
+    return [
+        f"F1 {score['F1 with marks']:.1f} with them and {score['F1 without marks']:.1f} without",
+        f"reach {kept.min():.0%} to {kept.max():.0%}, and a stripped one stays at "
+        f"{task['accuracy'][task['condition'] == 'stripped'].item():.0%}",
+        f"{best.model}, does so for {best.share:.0%}",
+        f"chance is {best.chance:.0%}",
+        *study_quotes(),
+    ]
+
+
+def study_quotes():
+    return [
+        f"SST they add {gain('SST')}",
+        f"MELD they add {gain('MELD')}",
+        f"Rotten Tomatoes {gain('Rotten Tomatoes')}",
+        f"the tree adds {gain('Rotten Tomatoes', TREE)}",
+        f"tree's gain by {gain('Rotten Tomatoes', THESIS)}",
+    ]
+
+
+def probe_quotes():
+    items, pairs = gl.load_items(), gl.load_pairs()
+    return [
+        f"{len(items)} items in {items['frame'].nunique()} frames",
+        f"holds {len(pairs)} model-labelled pairs",
+    ]
+
+
+# A page, its quotes, and a stretch of it in which no other figure may stand.
+@pytest.mark.parametrize(
+    ("page", "quotes", "stretch"),
+    [
+        ("parser", parser_quotes, "## Scores(.*)The parser leaves"),
+        ("README", readme_quotes, "## What was found(.*)## The notebooks"),
+        ("study", study_quotes, "(.*)## The plan"),
+        ("probe", probe_quotes, "## Evidence that people made(.*)"),
+    ],
+)
+def test_the_figures_in_a_pages_prose_are_the_published_ones(page, quotes, stretch):
+    text = " ".join(doc_tables.prose(PAGES[page]).split())
+    for quote in quotes():
+        assert quote in text
+        text = text.replace(quote, "")
+    assert re.findall(r"\d+\.\d+|\d+%", re.search(stretch, text)[1].replace("95%", "")) == []
