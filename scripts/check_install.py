@@ -66,6 +66,7 @@ def check(route: str, home: Path) -> None:
     pages = {name: (home / "out" / f"{name}.html").read_text(encoding="utf-8") for name in names}
     assert "150 texts; bad (50), good (50), mixed (50)" in pages["01_data"]
     assert "mes avis" in pages["06_study"]
+    assert "only flips are counted" in pages["07_audit"]
     assert not any("<b>tea" in page for page in pages.values())
     assert before == {path: path.stat().st_mtime_ns for path in package.rglob("*")}
     print(f"The {route} route works.")

@@ -59,11 +59,12 @@ def run_until(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lab")
     with jupyterlab(folder, browser) as (page, address):
 
-        def run_until(name, code):
+        def run_until(name, code, parameters=""):
             notebook = nbformat.read(ROOT / "notebooks" / name, 4)
             last = next(i for i, cell in enumerate(notebook.cells) if code in cell.source)
             del notebook.cells[last + 1 :]
             notebook.cells[1].source = notebook.cells[1].source.replace('"class"', '"smoke"')
+            notebook.cells[1].source += f"\n{parameters}"
             nbformat.write(notebook, folder / name)
             page.goto(address.format(name))
             expect(page.get_by_text("| Idle")).to_be_visible(timeout=90_000)
@@ -102,3 +103,16 @@ def test_the_playground_changes_everything_together(run_until):
     expect(view).to_contain_text("Anna: vocative -> object of call")
     assert view.locator("table").inner_text() != table
     assert view.locator("span[title]").count() == attention - 1
+
+
+def test_switching_a_mark_off_asks_the_model_again(run_until):
+    own = 'model = lambda texts: [["calm", "loud"]["!" in text] for text in texts]'
+    page = run_until(
+        "07_audit.ipynb", "gl.switch_marks(", f'{own}\nlabels = "calm=negative,loud=positive"'
+    )
+    page.get_by_placeholder("Type a text").fill("Go <i>home</i>, Al!")
+    view = page.locator(".grandma-answer")
+    expect(view).to_contain_text("The model says loud")
+    page.get_by_role("button", name="Al!").click()
+    expect(view).to_contain_text("flips from loud to calm")
+    expect(view).to_contain_text("Go <i>home</i>, Al")

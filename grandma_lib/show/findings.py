@@ -115,14 +115,16 @@ def who_saves_grandma(scores: pd.DataFrame) -> Shown:
     """A table from `probe_items`, in words."""
     lines = []
     for design, rows in scores.groupby("design", sort=False):
-        above = rows[rows["low"] > rows["chance"]]
-        below = rows[rows["high"] < rows["chance"]]
-        names = _listed([f"{r.model} ({r.share:.0%})" for r in above.itertuples()] or ["none"])
-        lines.append(f"{design.capitalize()}: above chance are {names}. {len(below)} are below it.")
+        above = [f"{r.model} ({r.share:.0%})" for r in rows.itertuples() if r.low > r.chance]
+        below = (rows["high"] < rows["chance"]).sum()
+        lines.append(
+            f"{design.capitalize()}: {len(above)} of the {len(rows)} models beat chance, and "
+            f"{below} fell below it. Above: {_listed(above or ['none'])}."
+        )
     best = scores[scores["design"] == designs.PARAPHRASE].nlargest(1, "share").iloc[0]
-    can = "Some of these models" if best.low > best.chance else "None of these models"
+    how_often = "More often than not" if best.low > 0.5 else "Not reliably"
     headline = (
-        f"{can} can be shown to put both readings beside their own paraphrases more often than "
-        f"chance. The best, {best.model}, does so for {best.share:.0%} of the items."
+        f"Can they save grandma? {how_often}. The best, {best.model}, puts both readings beside "
+        f"their own paraphrases for {best.share:.0%} of the items; chance is {best.chance:.0%}."
     )
     return say(headline, *lines)

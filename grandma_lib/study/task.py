@@ -62,7 +62,7 @@ def addressee_task(pairs: int = SIZES[-1]) -> Corpus:
 def task_curves(models: list[str], sizes: tuple[int, ...] = SIZES, **options: Any) -> pd.DataFrame:
     """Accuracy as the training set grows: the models kept, one stripped, and a bag of words."""
     small_sets = {"epochs": 12, "patience": 12, "batch_size": 16}
-    options = {"recipe": "plain"} | options | small_sets
+    options = options | small_sets | {"recipe": options.get("recipe") or "plain"}
     tables = []
     for size in sizes:
         corpus = addressee_task(size)
