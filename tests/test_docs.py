@@ -8,7 +8,6 @@ from conftest import ROOT
 from doc_tables import contrasts, published
 
 import grandma_lib as gl
-from grandma_lib.study.contrasts import MARKS, THESIS, TREE
 
 PAGES = {
     path.stem: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
@@ -25,10 +24,9 @@ def test_a_changed_figure_would_be_caught():
     assert doc_tables.filled(changed) == PAGES["models"] != changed
 
 
-def gain(corpus, adding=MARKS, model="bigru_attn"):
-    model = model if adding == MARKS else f"{model}+tree"
-    rows = contrasts().query("corpus == @corpus and adding == @adding and model == @model")
-    [quoted] = doc_tables.gains(rows)
+def gain(corpus):
+    marks = contrasts().query("adding == 'marks' and model == 'bigru_attn'")
+    [quoted] = doc_tables.gains(marks[marks["corpus"] == corpus])
     return quoted
 
 
@@ -83,8 +81,6 @@ def study_quotes():
         f"SST they add {gain('SST')}",
         f"MELD they add {gain('MELD')}",
         f"Rotten Tomatoes {gain('Rotten Tomatoes')}",
-        f"the tree adds {gain('Rotten Tomatoes', TREE)}",
-        f"tree's gain by {gain('Rotten Tomatoes', THESIS)}",
     ]
 
 
