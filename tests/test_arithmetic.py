@@ -14,11 +14,11 @@ from grandma_lib.study.planning import ARITHMETIC
 
 LOSSES = {
     2: {
-        "bigru stripped plain": [0.69512, 0.6785],
-        "bigru_attn+tree kept steady": [0.46042, 0.66972],
-        "bigru+tree mixed plain": [0.68175, 0.66128],
-        "bert kept steady": [0.69798, 0.74407],
-        "sedt_lstm no_comma steady": [0.1332, 0.02362],
+        "bigru stripped plain": [0.70434, 0.69853],
+        "bigru_attn+tree kept steady": [0.40682, 0.49233],
+        "bigru+tree mixed plain": [0.67747, 0.67664],
+        "bert kept steady": [0.56328, 0.84725],
+        "sedt_lstm no_comma steady": [0.38584, 0.39025],
     }
 }
 SHAPES = [
@@ -35,8 +35,19 @@ def test_a_tiny_run_gives_what_it_gave(arm, tmp_path):
     rows = [(shape.format(w, i), w) for shape in SHAPES for i in range(8) for w in ("good", "bad")]
     corpus = gl.load_corpus(pd.DataFrame(rows, columns=["text", "label"]))
     (tmp_path / "vectors.txt").write_text("good 1 0 2\nbad 0 1 -2\n, 1 1 1\n")
-    settings = {"vectors": tmp_path / "vectors.txt", "recipe": recipe, "dropout": 0, "lr": 0.01}
-    runs = gl.sweep(corpus, model, condition, 1, "smoke", workers=1, batch_size=2, **settings)
+    settings = {"vectors": tmp_path / "vectors.txt", "recipe": recipe, "dropout": 0, "lr": 0.002}
+    runs = gl.sweep(
+        corpus,
+        model,
+        condition,
+        1,
+        "smoke",
+        workers=1,
+        batch_size=2,
+        epochs=4,
+        patience=4,
+        **settings,
+    )
     last = gl.histories(runs).iloc[-1]
     losses = np.round([last["training_loss"], last["validation_loss"]], 5).tolist()
     assert losses == pytest.approx(LOSSES[ARITHMETIC][arm], abs=3e-4)

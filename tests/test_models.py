@@ -24,9 +24,9 @@ EVERY = [*((model, False) for model in gl.MODELS), ("bert+tree", True)]
 FORMAT_1_SAID = {"bigru_attn+tree": 0.42908, "bert": 0.54166, "sedt_lstm": 0.57866}
 
 
-def built(model, finetune=False, condition="kept", **changes):
+def built(model, finetune=False, condition="kept", recipe="plain", **changes):
     needs_spacy_model(model)
-    settings = settings_for("smoke", finetune=finetune, dropout=0, **changes)
+    settings = settings_for("smoke", finetune=finetune, dropout=0, recipe=recipe, **changes)
     model = model_named(model)
     inputs = prepare(list(map(tokenize, TEXTS)), model, [gl.CONDITIONS[condition]], settings)
     with trainer.repeatable(0):
@@ -62,6 +62,16 @@ def test_the_output_changes_when_only_the_tree_does(model):
     after = network(batcher(ROWS[1:2]))
     assert before.text.equal(after.text)
     assert not before.logits.equal(after.logits)
+
+
+def test_in_the_steady_recipe_the_tree_starts_with_no_say_and_learns_from_the_second_step():
+    network, batcher = built("bigru+tree", recipe="steady")
+    optimisers = trainer.optimisers_for(network, settings_for("smoke"))
+    has_gradient = []
+    for _ in range(2):
+        trainer.train_epoch(network, optimisers, [(batcher(ROWS), torch.tensor(ROWS % 3))])
+        has_gradient.append({bool(w.grad.any()) for w in network.tree_rnn.parameters()})
+    assert has_gradient == [{False}, {True}]
 
 
 def test_our_bigru_is_torchs():

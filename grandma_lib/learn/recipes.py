@@ -8,6 +8,7 @@ from torch import nn
 
 from grandma_lib.learn.network import Network
 
+_HIGH_RATE = 6e-3  # far above this, small layers die
 _MEMORY_BIAS = 3.0  # a gate that starts here keeps 95% of its state at each step
 
 
@@ -19,6 +20,10 @@ class Recipe(NamedTuple):
     layer_rate: float = 1.0  # how many times as fast as the word vectors the layers learn
     long_memory: bool = False  # recurrent layers start by remembering
     gentle_tree: bool = False  # the tree encoder starts with no say
+
+    def layer_lr(self, lr: float) -> float:
+        """The layers' learning rate. One that is high already is not raised."""
+        return max(lr, min(lr * self.layer_rate, _HIGH_RATE))
 
 
 RECIPES = {

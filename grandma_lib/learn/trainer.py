@@ -98,7 +98,7 @@ def optimisers_for(network: Network, settings: Settings) -> list[torch.optim.Opt
         else:
             rest.append(weight)
     dense: list[dict[str, Any]] = [
-        {"params": rest, "lr": settings.lr * RECIPES[settings.recipe].layer_rate},
+        {"params": rest, "lr": RECIPES[settings.recipe].layer_lr(settings.lr)},
         {"params": pretrained, "lr": settings.encoder_lr},
     ]
     sparse = [torch.optim.SparseAdam(vectors, settings.lr)] if vectors else []
