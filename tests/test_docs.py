@@ -24,9 +24,9 @@ def test_a_changed_figure_would_be_caught():
     assert doc_tables.filled(changed) == PAGES["models"] != changed
 
 
-def gain(corpus):
-    marks = contrasts().query("adding == 'marks' and model == 'bigru_attn'")
-    [quoted] = doc_tables.gains(marks[marks["corpus"] == corpus])
+def gain(corpus, adding="marks"):
+    rows = contrasts().query("family == 'primary' and corpus == @corpus and adding == @adding")
+    [quoted] = doc_tables.gains(rows)
     return quoted
 
 
@@ -81,6 +81,7 @@ def study_quotes():
         f"SST they add {gain('SST')}",
         f"MELD they add {gain('MELD')}",
         f"Rotten Tomatoes {gain('Rotten Tomatoes')}",
+        f"the tree adds {gain('Rotten Tomatoes', 'the tree')}",
     ]
 
 

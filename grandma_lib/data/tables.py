@@ -73,13 +73,13 @@ def compact_table(rows: Iterable[Any], names: list[str] | None = None) -> pd.Dat
 
 
 def _compact(column: pd.Series) -> pd.Series:
-    pool = pa.system_memory_pool()  # Arrow's own keeps tens of megabytes in reserve
     try:
-        texts = pa.array(column, pa.string(), from_pandas=True, memory_pool=pool)
+        texts = pa.array(column, pa.string(), from_pandas=True)
     except (pa.ArrowException, UnicodeEncodeError):  # numbers, lists, or half an emoji
         return column
-    # The copy sheds the spare room that the array grew while it was built.
-    return pd.Series(pa.concat_arrays([texts], pool), dtype=pd.ArrowDtype(pa.string()))
+    # The copy sheds the spare room that the array grew while it was built, and lives apart from it.
+    exact = pa.concat_arrays([texts], pa.system_memory_pool())
+    return pd.Series(exact, dtype=pd.ArrowDtype(pa.string()))
 
 
 def fixed_table(file: TextFile, columns: Sequence[str], rows_are: str) -> pd.DataFrame:

@@ -11,7 +11,8 @@ from measuring import command
 RUN = """
 import sys, grandma_lib as gl
 archive, vectors, model = sys.argv[1:]
-[run] = gl.sweep(gl.load_corpus(archive), model, "kept", 1, "paper", vectors=vectors).itertuples()
+settings = {"vectors": vectors, "recipe": "plain"}
+[run] = gl.sweep(gl.load_corpus(archive), model, "kept", 1, "paper", **settings).itertuples()
 if isinstance(run.error, str):
     sys.exit(run.error)
 print(f"{model}: accuracy {run.accuracy:.4f}, {run.seconds / 60:.0f} minutes to train and test")
