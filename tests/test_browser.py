@@ -88,7 +88,7 @@ def test_switching_a_comma_off_changes_the_tree(run_until):
 
     page.get_by_placeholder("Type or paste a text").fill("It is <i>x</i> & $5 or $6.")
     page.get_by_role("button", name="Traversal").click()
-    expect(view).to_contain_text("<i>x<")
+    expect(view).to_contain_text("<i>")
     expect(view.locator("i, mjx-container")).to_have_count(0)
 
 

@@ -40,8 +40,8 @@ def parser_quotes():
         for k in ("vocative or object", "clause boundary", "negation scope", "sentence break")
     }
 
-    def both(name):
-        return [f"{score[name.format(side)]:.1f}" for side in ("with", "without")]
+    def both(name):  # a stored 96.55 is quoted as 96.6
+        return [f"{score[name.format(side)] + 1e-9:.1f}" for side in ("with", "without")]
 
     ambiguous, plain = (
         f"% of {kind} garden paths, {{}} the comma" for kind in ("ambiguous", "unambiguous")
