@@ -48,6 +48,7 @@ def words(text):
         ("'$5 deals' &amp;quot;hi&amp;quot; \\o/", "$5 deals hi \\o/"),
         ("Thanks, Dr. The youtu.be/abc clip", "Thanks Dr The youtu.be/abc clip"),
         ("At 5 p.m. Monday, Rs. 500", "At 5 p.m. Monday Rs. 500"),
+        (r"caf\xc3\xa9 \x96 â€¦ &ndash; ØŸ", "café"),
         ("...", ""),
         ("", ""),
     ],

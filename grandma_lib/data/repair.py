@@ -25,7 +25,7 @@ _MISREAD = regex.compile("[\x80-\x9fÂÃâð√]|‚Ä")
 
 def repair(text: str) -> str:
     """A text with its escapes and its wrong decoding undone."""
-    return tidy(undo_misreading(undo_escapes(text)))
+    return tidy(undo_escapes(undo_misreading(text)))
 
 
 def tidy(text: str) -> str:
@@ -60,7 +60,7 @@ def _meant(escape: regex.Match[str]) -> str:
         case "entity":
             return html.unescape(html.unescape(escape[0]))  # some exports escape twice
         case "code":
-            return escape[0].encode().decode("unicode_escape")
+            return undo_misreading(escape[0].encode().decode("unicode_escape"))  # \xc3\xa9 is é
         case "colour":
             return ""
     return escape[0]

@@ -44,11 +44,11 @@ def repaired(column: pd.Series, notes: list[str]) -> list[str]:
     texts = []
     escaped = misread = 0
     for cell in map(cell_text, column.tolist()):
-        unescaped = undo_escapes(cell)
-        reread = undo_misreading(unescaped)
-        escaped += unescaped != cell
-        misread += reread != unescaped
-        texts.append(tidy(reread))
+        reread = undo_misreading(cell)
+        unescaped = undo_escapes(reread)
+        misread += reread != cell
+        escaped += unescaped != reread
+        texts.append(tidy(unescaped))
     if escaped:
         notes.append(
             f"Turned escapes such as <br />, &amp; and \\n into text in {counted(escaped, 'row')}."
