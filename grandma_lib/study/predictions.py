@@ -95,7 +95,7 @@ def rightly_answered(said: pd.DataFrame) -> np.ndarray:
 
 def _candidates(run: dict[str, Any]) -> Iterator[pd.DataFrame]:
     if (table := _file_of(run).runs.get(run["run"])) is not None:
-        yield table
+        yield table.reindex(columns=_COLUMNS)
     if stored := cache.read("runs", str(run["run"])):
         record = Record.from_bytes(stored)
         table = pd.DataFrame(record.predictions).reindex(columns=_COLUMNS)
@@ -165,20 +165,21 @@ def _sources_of(run: dict[str, Any]) -> dict[str, list] | None:
 
 def _file_of(run: dict[str, Any]) -> _Stored:
     path = run.get(FILE_COLUMN)
-    return (
-        read_predictions(Path(path))
-        if isinstance(path, str) and os.path.isfile(path)
-        else _Stored({}, {})
-    )
+    if isinstance(path, str) and os.path.isfile(path):
+        return _by_run(Path(path), cache.sha256_of(Path(path)))
+    return _Stored({}, {})
 
 
-def read_predictions(path: Path) -> _Stored:
-    """The contents of a file of predictions."""
-    return _read(path, cache.sha256_of(path))
+@lru_cache(maxsize=32)  # the published study's files all fit
+def _by_run(path: Path, digest: str) -> _Stored:
+    stored, sources = read_predictions(path)
+    by_run = stored.to_pandas().groupby("run", observed=True)
+    tables = {key: table.drop(columns="run").reset_index(drop=True) for key, table in by_run}
+    return _Stored(tables, sources)
 
 
-@lru_cache(maxsize=16)
-def _read(path: Path, digest: str) -> _Stored:
+def read_predictions(path: Path) -> tuple[pa.Table, dict[str, dict[str, list]]]:
+    """A file's predictions and its source rows, unless it is damaged."""
     try:
         stored = parquet.read_table(
             path, read_dictionary=["run", "label", "predicted"], page_checksum_verification=True
@@ -192,8 +193,7 @@ def _read(path: Path, digest: str) -> _Stored:
         ) from None
     if version > PREDICTIONS_FORMAT:
         raise GrandmaError(f"{path.name} has predictions of format {version}. Upgrade grandma.")
-    by_run = stored.to_pandas().groupby("run", observed=True)
-    return _Stored({key: table.reindex(columns=_COLUMNS) for key, table in by_run}, sources)
+    return stored, sources
 
 
 def _missing(run: dict[str, Any], cause: str) -> GrandmaError:
