@@ -34,7 +34,7 @@ from .show.page import shaded as shaded
 from .show.page import table as table
 from .stats.contrasts import contrast as contrast
 from .stats.contrasts import contrasts as contrasts
-from .stats.contrasts import in_families as in_families
+from .stats.families import in_families as in_families
 from .stats.intervals import compare as compare
 from .stats.intervals import share_interval as share_interval
 from .stats.plots import answer_figure as answer_figure

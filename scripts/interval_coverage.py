@@ -3,7 +3,7 @@
 python scripts/interval_coverage.py DATA [--out figures/coverage.csv]
 
 On real text a trial is a small corpus cut from a large one, kept against stripped, and the truth is
-the mean over all the trials. DATA is laid out as docs/study.md says.
+the mean over all the trials. DATA is laid out as docs/study_plan.md says.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""The published study. Its plan is fixed here and in docs/study.md, each arm before it runs.
+"""The study's first plan. It is fixed here and in docs/study_plan.md, each arm before it runs.
 
 python scripts/run_study.py DATA [BLOCK ...] [--models NAME ...] [--conditions NAME ...]
 
@@ -164,7 +164,7 @@ def run_arms(
 def command_line(about: str, blocks: Collection[str]) -> argparse.Namespace:
     """The folder of data, the blocks, and `wanted`, which says whether an arm is asked for."""
     options = argparse.ArgumentParser(description=about)
-    options.add_argument("data", type=Path, help="a folder laid out as docs/study.md says")
+    options.add_argument("data", type=Path, help="a folder laid out as docs/study_plan.md says")
     options.add_argument("blocks", nargs="*", metavar="BLOCK", help=", ".join(blocks))
     options.add_argument("--models", nargs="+", help="only these models' arms")
     options.add_argument("--conditions", nargs="+", help="only these conditions' arms")

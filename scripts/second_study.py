@@ -1,8 +1,8 @@
-"""The second study. Its plan and its predictions are in docs/second_study.md.
+"""The study's second plan. It stands with its predictions in docs/study_plan.md.
 
 python scripts/second_study.py DATA [BLOCK ...] [--models NAME ...] [--conditions NAME ...]
 
-It resumes as `run_study.py` does, from the files in figures/second/.
+It resumes as `run_study.py` does, from the files in figures/study/second/.
 """
 
 import re
@@ -16,7 +16,7 @@ from run_study import NARROW, READING, RESULTS, VECTORS, Block, both_ways, comma
 import grandma_lib as gl
 from grandma_lib.core.hub import MINILM
 
-FOLDER = RESULTS.with_name("second")
+FOLDER = RESULTS / "second"
 WHOLE: dict[str, Any] = NARROW | {"max_words": "all", "token_rules": 2}
 FINE_TUNED: dict[str, Any] = NARROW | {"encoder": MINILM, "finetune": True, "epochs": 3}
 ENCODER_RATES = [2e-5, 5e-5, 1e-4]
@@ -35,7 +35,7 @@ def new_task(name: str, file: str, label: str = "label", language: str = "en") -
 
 
 def on_whole_texts(key: str) -> Block:
-    """A block of the first study, with a baseline that reads every word."""
+    """A block of the first plan, with a baseline that reads every word."""
     return Block(f"{FIRST[key].name}, whole", FIRST[key].load, both_ways("bag_of_words"), WHOLE)
 
 
@@ -61,7 +61,7 @@ BLOCKS = {
     "ag_news": new_task("AG News", "ag_news"),
     "takeaway": new_task("Takeaway reviews", "takeaway_zh", language="zh"),
     "fine_tuned": Block(
-        "SST, fine-tuned", FIRST["sst"].load, both_ways("bert", "bert+tree"), FINE_TUNED
+        "SST, MiniLM", FIRST["sst"].load, both_ways("bert", "bert+tree"), FINE_TUNED
     ),
     **{
         f"{key}_rest": FIRST[key]._replace(arms=OTHER_MODELS, splits=5)

@@ -28,6 +28,11 @@ def report(own_cache):
     return gl.ask(texts(), workers=1)
 
 
+def test_it_says_how_well_it_has_foretold_a_network_on_tasks_that_it_had_not_met(report):
+    said = " ".join(report.reach.plain.split())
+    assert "On 8 of 10 tasks" in said and "0.2 points too low, but up to 5.1 too high" in said
+
+
 def test_it_names_the_mark_and_the_class_and_shows_the_users_texts(report):
     table = report.table.set_index("condition")
     assert report.score == "accuracy" and repr(report).startswith("Keep the punctuation.")

@@ -89,6 +89,7 @@ def test_the_handout_cites_nothing_that_it_lacks(tmp_path):
     assert f"%pip install {wheel.name}" in (tmp_path / "README.md").read_text("utf-8")
     with zipfile.ZipFile(wheel) as packed:
         assert "grandma_lib/figures/study/meld_runs.csv" in packed.namelist()
+        assert "grandma_lib/figures/study/second/xed_runs.csv" in packed.namelist()
     for path in [*tmp_path.glob("*.ipynb"), tmp_path / "README.md"]:
         assert "docs/" not in path.read_text("utf-8")
 

@@ -92,11 +92,12 @@ def test_predictions_travel_with_their_table(runs, tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_published_runs_bring_their_predictions_in_under_ten_megabytes(empty_cache):
+def test_the_published_runs_bring_their_predictions_in_under_twenty_megabytes(empty_cache):
     published = gl.load_runs()
-    steady = published[~published["finetune"]]
-    assert len(gl.predictions(steady)) == steady["n_test"].sum()
-    assert sum(path.stat().st_size for path in ROOT.glob("figures/study/*")) < 10_000_000
+    steady = published[published["corpus"] != "SST, fine-tuned"]
+    for _, runs in steady.groupby("corpus"):
+        assert len(gl.predictions(runs)) == runs["n_test"].sum()
+    assert sum(path.stat().st_size for path in ROOT.glob("figures/study/**/*")) < 20_000_000
 
 
 def test_each_family_is_adjusted_alone(runs):
@@ -104,6 +105,14 @@ def test_each_family_is_adjusted_alone(runs):
     table = gl.in_families(pd.concat([sst, runs]))
     assert table["family"].tolist() == ["secondary", "primary", *["rt_sentences, planted"] * 2]
     assert table["p_holm"].tolist() == [*table["p_value"][:2], *gl.contrasts(runs)["p_holm"]]
+
+
+def test_a_users_controls_are_a_family_of_their_own(runs):
+    renamed = runs.replace({"condition": {"stripped": "no_comma"}})
+    table = gl.in_families(renamed, controls=True)
+    assert table["p_holm"].tolist() == gl.contrasts(renamed, controls=True)["p_holm"].tolist()
+    assert set(table["family"]) == {"rt_sentences, planted"}
+    assert gl.in_families(runs, controls=True).empty
 
 
 def test_any_two_arms_can_be_compared(runs):

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from matplotlib.figure import Figure
 
 from grandma_lib import __version__
 from grandma_lib.core.errors import counted
+from grandma_lib.core.files import bundled
 from grandma_lib.data.corpus import Corpus
 from grandma_lib.show.page import Shown, listed, say, table, together
 from grandma_lib.show.reports import write_report
@@ -21,7 +21,6 @@ from grandma_lib.stats.intervals import ALPHA
 from grandma_lib.stats.plots import forest
 from grandma_lib.stats.words import basis, grounds, in_points, meaning, score_name
 from grandma_lib.study.predictions import predictions
-from grandma_lib.study.tables import load_runs
 from grandma_lib.text.marks import in_plural, kind_of
 from grandma_lib.text.tokens import tokens_of
 
@@ -136,17 +135,21 @@ class Answer:
         )
         return together(words, self._examples("transcript")) if loss.verdict == "helps" else words
 
-    @cached_property
+    @property
     def reach(self) -> Shown:
         """How far can a model that counts speak for a neural network?"""
-        means = load_runs().pivot_table("accuracy", ["model", "corpus"], "condition")
-        gains = (means["kept"] - means["stripped"]).unstack("model")
-        gaps = (gains[MODEL] - gains[MAIN_MODEL]).dropna().abs()
+        tasks = pd.read_csv(bundled("figures") / "06_published_foretold.csv").query("new")
+        gaps = tasks["quick"] - tasks["network"]
+        unmoved = tasks.loc[tasks["quick_verdict"] == "equivalent", "network"]
         return say(
-            f"On the {len(gaps)} corpora of our published study, what marks added to this model "
-            f"lay within {100 * gaps.max():.1f} points of what they added to a small network.",
-            "Those corpora are English, and yours may differ. A model that counts ignores the "
-            "order of words, so it cannot see what a mark does by its place alone.",
+            f"On {(gaps.abs() <= 1).sum()} of {len(tasks)} tasks, this quick answer lay within one "
+            "point of what the marks added to a small network.",
+            f"They are the new tasks of our published study, in {tasks['language'].nunique()} "
+            f"languages. It was never more than {-gaps.min():.1f} points too low, but up to "
+            f"{gaps.max():.1f} too high. On the {len(unmoved)} where it found the marks too small "
+            f"to matter, the network gained at most {unmoved.max():.1f}.",
+            "A model that counts ignores the order of words. So it overrates a mark that the order "
+            "can replace, as in an English question, and cannot see what a mark does by its place.",
         )
 
     @property

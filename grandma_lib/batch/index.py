@@ -81,7 +81,8 @@ def _side_by_side(out: Path, batch: Batch) -> str:
         return ""
     # These take seconds to import, and a batch may have no table of runs.
     from grandma_lib.show.theme import as_image
-    from grandma_lib.stats.contrasts import MARKS, in_families
+    from grandma_lib.stats.contrasts import MARKS
+    from grandma_lib.stats.families import in_families
     from grandma_lib.stats.plots import answer_figure
     from grandma_lib.stats.words import in_words, verdict
     from grandma_lib.study.tables import load_runs

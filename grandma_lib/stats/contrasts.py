@@ -5,22 +5,18 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError, choose, shortened
 from grandma_lib.core.settings import settings_for
 from grandma_lib.stats.arms import LEARNED_LITTLE, Arms, Weights, check_request, studies
 from grandma_lib.stats.intervals import ALPHA, Comparison, holm, judge, verdict_of
-from grandma_lib.study.tables import load_runs
 
 MARKS = "marks"
 TREE = "the tree"
 THESIS = "marks × tree (the thesis)"
 PRUNED = "marks, against pruned"
 MAIN_MODEL = "bigru_attn"
-# The comparisons that the published study's plan named beforehand.
-_PRIMARY = [(MAIN_MODEL, MARKS), (f"{MAIN_MODEL}+tree", TREE), (f"{MAIN_MODEL}+tree", THESIS)]
 _COLUMNS = (
     "corpus model adding splits difference low high verdict p_value p_holm detectable "
     "within_margin method low_90 high_90 score model_score majority learned read group"
@@ -52,15 +48,16 @@ def contrasts(
         lies inside the margin. `model_score` and `majority` give the scale, and `read` says how
         much of the texts was read. Where there is no verdict, the reason stands in its place.
     """
-    table = _contrasts(runs, margin, controls, score, method)
+    table = any_contrasts(runs, margin, controls, score, method)
     if table.empty and not controls:
-        raise GrandmaError(_why_nothing(runs))
+        raise GrandmaError(why_nothing(runs))
     return table
 
 
-def _contrasts(
+def any_contrasts(
     runs: pd.DataFrame, margin: float, controls: bool, score: str | None, method: str | None
 ) -> pd.DataFrame:
+    """`contrasts`, which here may be none."""
     check_request(runs, score, method)
     margin = settings_for(margin=margin).margin
     rows = []
@@ -93,7 +90,8 @@ def _compared(
     }
 
 
-def _why_nothing(runs: pd.DataFrame) -> str:
+def why_nothing(runs: pd.DataFrame) -> str:
+    """What to tell someone whose runs hold no comparison."""
     arms = (
         runs.dropna(subset="accuracy")[["model", "condition"]].drop_duplicates().to_dict("records")
     )
@@ -199,34 +197,3 @@ def _questions(study: pd.DataFrame, controls: bool) -> Iterator[tuple[str, str, 
             tree = {kept: 1, (plain, "kept"): -1}
             yield model, TREE, tree
             yield model, THESIS, tree | {stripped: -1, (plain, "stripped"): 1}
-
-
-def in_families(runs: pd.DataFrame, margin: float = 0.01, score: str | None = None) -> pd.DataFrame:
-    """`contrasts` of many corpora, each adjusted within its own Holm `family`.
-
-    The published study has the two families of its plan. Any other corpus is judged alone, as the
-    notebook that ran it judged it: the models that were ablated on it are a family, and the rest
-    another.
-
-    Args:
-        runs: A table from `sweep` or `load_runs`.
-        margin: The largest difference that does not matter.
-        score: As for `contrasts`.
-
-    Returns:
-        The table of `contrasts`, with the column `family`.
-    """
-    published = load_runs().set_index(["run", "corpus"]).index
-    is_published = runs.set_index(["run", "corpus"]).index.isin(published)
-    tables = []
-    if is_published.any():
-        table = contrasts(runs[is_published], margin, score=score)
-        is_primary = pd.MultiIndex.from_frame(table[["model", "adding"]]).isin(_PRIMARY)
-        tables.append(table.assign(family=np.where(is_primary, "primary", "secondary")))
-    for corpus, own in runs[~is_published].groupby("corpus", sort=False):
-        table = _contrasts(own, margin, False, score, None)
-        ablated = table["model"].isin(table.loc[table["adding"] != TREE, "model"])
-        tables.append(table.assign(family=np.where(ablated, corpus, f"{corpus}, other models")))
-    if (table := pd.concat(tables, ignore_index=True)).empty:
-        raise GrandmaError(_why_nothing(runs))
-    return pd.concat(adjusted(family) for _, family in table.groupby("family")).sort_index()

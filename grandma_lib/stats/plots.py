@@ -1,6 +1,7 @@
 """Comparisons as figures: the forest plot, and the study's one figure."""
 
 import textwrap
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -77,7 +78,10 @@ def _fitted(heading: str, scores: str) -> str:
 
 @themed
 def answer_figure(
-    contrasts: pd.DataFrame, margin: float = 0.01, title: str | None = None
+    contrasts: pd.DataFrame,
+    margin: float = 0.01,
+    title: str | None = None,
+    headings: Mapping[str, str] | None = None,
 ) -> Figure:
     """Draw what marks add and what the tree adds, with a row for each corpus.
 
@@ -85,6 +89,7 @@ def answer_figure(
         contrasts: A table from `contrasts`, on one corpus or many.
         margin: The margin that it was judged by, which is drawn as a grey band.
         title: By default, on how many of the corpora each clearly helps.
+        headings: For many corpora, the heading under which each one stands, in a narrow row.
 
     Returns:
         The figure. It follows `bigru_attn`, or else the first model, beside `bag_of_words`.
@@ -103,35 +108,59 @@ def answer_figure(
     tree = rows[joined & rows["model"].isin(rows["model"][joined][:1])]
     gains = pd.concat([main, counts]).drop_duplicates("corpus")
     corpora = list(gains.sort_values("difference", ascending=False)["corpus"])
-    places = {corpus: place for place, corpus in enumerate(corpora)}
+    labels, places = _under(headings, corpora) if headings else _alone(corpora)
 
-    figure = titled(title or _headline(gains, tree), 1.7 + 0.48 * len(corpora))
+    height = 1.7 + (0.22 if headings else 0.48) * len(labels)
+    figure = titled(title or _headline(gains, tree), height)
     plots: Any = figure.subfigures()  # else the panels' shared label would lie on the legend
-    parts = {"Punctuation adds": main} | ({"The tree adds": tree} if len(tree) else {})
+    parts = {"Punctuation adds": main}
+    if len(tree):
+        parts["The tree adds" if len(tree) == len(corpora) else "The tree, where tried"] = tree
     panels = plots.subplots(1, len(parts), sharex=True, sharey=True, squeeze=False)[0]
     left = panels[0]
     for axes, (heading, part) in zip(panels, parts.items(), strict=True):
         _band(axes, margin, labelled=axes is left)
         _gains(axes, part.assign(y=part["corpus"].map(places)))
         axes.set_title(heading)
-        drawn = {*part["corpus"], *(counts["corpus"] if axes is left else [])}
-        for corpus in set(corpora) - drawn:
-            at_the_edge = {"ha": "right", "va": "center", "transform": axes.get_yaxis_transform()}
-            axes.text(0.97, places[corpus], "not run", color="0.45", **at_the_edge)
+        axes.tick_params("y", length=0)
+        for place in set(range(1, len(labels))) - set(places.values()):
+            axes.axhline(place, color="0.75", linewidth=0.6)
     hollow = {"color": "0.5", "marker": "D", "markersize": 4 * scale(), "markerfacecolor": "white"}
     below = counts.assign(y=counts["corpus"].map(places) + 0.3)
     dots(left, below, "difference", linewidth=1, **hollow)
-    left.set_yticks(range(len(corpora)), list(map(_in_two_lines, corpora)))
+    left.set_yticks(range(len(labels)), labels)
+    for place, label in enumerate(left.get_yticklabels()):
+        label.set_fontweight("normal" if place in places.values() else "bold")
     low, high = left.get_xlim()
-    left.set(ylim=(len(corpora) - 0.4, -0.6), xlim=(low, high + 20 / letters() * (high - low)))
+    left.set(ylim=(len(labels) - 0.4, -0.6), xlim=(low, high + 20 / letters() * (high - low)))
     if len(main):
         left.plot([], [], "o-", color=INK, label=short(model, 24))
-        left.plot([], [], "s-", color=KEPT, label="the same, where it helps")
+        left.plot([], [], "s-", color=KEPT, label="a clear gain")
     if len(counts):
         left.plot([], [], linewidth=1, label="a model that only counts", **hollow)
     figure.legend(loc="outside lower center", ncols=2)
     plots.supxlabel(f"Points of {score_name(rows)}, with 95% interval")
     return figure
+
+
+def _alone(corpora: list[str]) -> tuple[list[str], dict[str, int]]:
+    """The label of each row, and the row of each corpus."""
+    return list(map(_in_two_lines, corpora)), {corpus: row for row, corpus in enumerate(corpora)}
+
+
+def _under(headings: Mapping[str, str], corpora: list[str]) -> tuple[list[str], dict[str, int]]:
+    """`_alone`, with a row for each heading. The headings keep the order that they were given."""
+    if missing := [corpus for corpus in corpora if corpus not in headings]:
+        raise GrandmaError(f"headings has none for {missing[0]!r}. Give one for every corpus.")
+    labels: list[str] = []
+    places = {}
+    for heading in dict.fromkeys(headings[corpus] for corpus in headings if corpus in corpora):
+        labels.append(short(heading, 22))
+        for corpus in corpora:
+            if headings[corpus] == heading:
+                places[corpus] = len(labels)
+                labels.append(short(corpus, 24))
+    return labels, places
 
 
 def _in_two_lines(name: str) -> str:

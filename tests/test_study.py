@@ -1,0 +1,237 @@
+"""The published study is what its plans say, and what is written of it is what it found."""
+
+import re
+
+import doc_tables
+import nbformat
+import pandas as pd
+import pytest
+import second_study
+from conftest import ROOT
+from doc_tables import contrasts, published
+from run_study import BLOCKS, SPLITS, planned_arms, stored_runs
+
+import grandma_lib as gl
+from grandma_lib.stats.contrasts import adjusted
+from grandma_lib.stats.families import SECOND
+
+PAGES = {
+    path.stem: " ".join(doc_tables.prose(path.read_text("utf-8")).split())
+    for path in (ROOT / "README.md", ROOT / "docs/study.md")
+}
+UNMARKED = ("Good or bad review?", "Other labels")
+
+
+def primary():
+    return contrasts().query("family.str.startswith('primary') and model.str.contains('bigru')")
+
+
+def marks_on(*tasks):
+    corpora = published("corpora")
+    return primary().query("adding == 'marks'").merge(corpora[corpora["task"].isin(tasks)])
+
+
+def main_arms(corpus):
+    runs = doc_tables.runs()
+    return runs[(runs["corpus"] == corpus) & (runs["model"] == "bigru_attn")]
+
+
+def gaps():
+    """On each new task, the quick answer less the network's, in points."""
+    tasks = published("06_published_foretold").query("new").set_index("corpus")
+    return tasks["quick"] - tasks["network"]
+
+
+@pytest.mark.parametrize("block", BLOCKS)
+def test_the_first_plan_has_every_split_of_every_arm_and_no_other(block):
+    splits = stored_runs(block).groupby(["model", "condition"])["accuracy"].count()
+    assert splits.to_dict() == dict.fromkeys(planned_arms(block), SPLITS)
+
+
+def test_the_second_plan_has_only_whole_arms_that_it_named_and_says_if_any_is_missing():
+    blocks = second_study.BLOCKS.values()
+    planned = {(block.name, *arm): block.splits for block in blocks for arm in block.arms}
+    runs = gl.load_runs(second_study.FOLDER)
+    made = runs.groupby(["corpus", "model", "condition"])["accuracy"].count().to_dict()
+    assert made.items() <= planned.items()
+    assert ("The second plan is not finished" in PAGES["study"]) == (made != planned)
+
+
+def test_the_second_plan_leaves_the_first_plans_verdicts_as_they_were():
+    alone = gl.contrasts(pd.concat(map(stored_runs, BLOCKS)), method="corrected")
+    keys = ["corpus", "model", "adding"]
+    first = contrasts().query("family in ['primary', 'secondary']")
+    assert sorted(first[keys].to_numpy().tolist()) == sorted(alone[keys].to_numpy().tolist())
+    assert first["family"].value_counts().to_dict() == {"primary": 20, "secondary": 36}
+    assert (contrasts(controls=True)["family"] == "controls").sum() == 33
+
+
+def test_no_primary_verdict_hangs_on_a_comparison_that_is_still_to_be_made():
+    made = contrasts()[contrasts()["family"] == f"primary{SECOND}"]
+    blanks = [made[:1].assign(p_value=1.0)] * (17 - len(made))
+    whole = adjusted(pd.concat([made, *blanks], ignore_index=True))
+    assert len(whole) == 17 and list(whole["verdict"][: len(made)]) == list(made["verdict"])
+
+
+def test_the_headline_follows_from_the_study():
+    assert "It matters when the label is a question or a feeling" in PAGES["README"]
+    acts, emotions = marks_on("Is it a question?"), marks_on("Which emotion?")
+    for quote, rows in {
+        "up to {:.1f} more lines": acts,
+        "up to {:.1f} when it must name an emotion": emotions,
+        "at most {:.1f} more reviews": marks_on("Good or bad review?"),
+    }.items():
+        assert quote.format(100 * rows["difference"].max()) in PAGES["README"]
+    assert list(acts["verdict"]) == ["helps"] * 4
+    assert list(acts.sort_values("difference")["language"][::3]) == ["Chinese", "Italian"]
+    assert list(emotions.query("verdict != 'helps'")["corpus"]) == ["DailyDialog emotions"]
+    assert list(marks_on(*UNMARKED)["verdict"]) == ["equivalent"] * 8
+    assert list(marks_on("Is it ironic?")["verdict"]) == ["inconclusive"] * 2
+    assert set(primary().query("adding != 'marks'")["verdict"]) == {"equivalent"}
+
+
+def test_the_report_names_the_marks_that_carry_a_gain():
+    kinds = contrasts(controls=True).query("adding.str.contains('against no_')")
+    carriers = kinds.query("verdict == 'helps'").groupby("adding")["corpus"].agg(set).to_dict()
+    assert carriers == {
+        "kept, against no_exclamation": {"MELD"},
+        "kept, against no_question": {"GoEmotions", *marks_on("Is it a question?")["corpus"]},
+    }
+
+
+def test_the_report_says_which_predictions_held():
+    made = doc_tables.predicted().dropna(subset="difference")
+    assert list(made.query("not held")["corpus"]) == ["DailyDialog emotions"]
+    assert made["in_range"].all() and (made["model"] == "bigru_attn").sum() == 10
+    assert (gaps().filter(like="acts") > 0).all()
+    text = PAGES["study"]
+    for quote in [
+        "Nine of our ten",
+        f"on {(gaps().abs() <= 1).sum()} of the {len(gaps())} new tasks",
+        f"by up to {gaps().max():.1f} points",
+        f"never more than {-gaps().min():.1f} too low",
+    ]:
+        assert quote in text
+        text = text.replace(quote, "")
+    assert re.findall(r"\d+\.\d+|\d+%", re.sub(r"95%|arXiv \S+", "", text)) == []
+
+
+def test_the_table_that_ask_quotes_is_that_of_the_published_runs():
+    table = published("06_published_foretold").set_index("corpus")
+    network = primary().query("adding == 'marks'").set_index("corpus")
+    assert table["network"].to_dict() == pytest.approx((100 * network["difference"]).to_dict())
+    counting = doc_tables.runs().query("model == 'bag_of_words' and split < 5")
+    for corpus, quick in table["quick"].items():
+        scores = counting[counting["corpus"] == corpus].groupby("condition")
+        means = 100 * scores[network.at[corpus, "score"]].mean()
+        assert quick == pytest.approx(means["kept"] - means["stripped"], abs=0.02)
+
+
+def notebook_quotes():
+    """For each notebook, the stretches of its prose that quote a published figure."""
+    results = contrasts()
+    checks = contrasts(controls=True)
+    every = (
+        pd.concat([results, checks]).set_index(["corpus", "model", "adding"])["difference"] * 100
+    )
+
+    def gain(corpus, adding="marks", model="bigru_attn"):
+        return f"{every[corpus, model, adding]:.1f}"
+
+    planned = primary()
+    reviews = planned[planned["corpus"].isin(doc_tables.papers_corpora())]
+    acts = {x: gain(f"DailyDialog acts, {x}") for x in ("Italian", "German", "English", "Chinese")}
+    emotions = marks_on("Which emotion?")["difference"] * 100
+    plain = gl.contrasts(main_arms("DailyDialog emotions"), score="accuracy")["difference"].item()
+    whole = [gain(f"{x}, whole", model="bag_of_words") for x in ("IMDB", "Yelp stars")]
+    sarcasm = 100 * results.query("corpus == 'Sarcasm' and verdict == 'helps'")["difference"]
+    bert_tree = [gain(corpus, "the tree", "bert+tree") for corpus in ("GoEmotions", "SST")]
+    of_bert = checks[checks["model"] == "bert+tree"]
+    sst = doc_tables.runs().query("corpus == 'SST' and condition == 'kept'")
+    accuracy = sst.groupby("model")["accuracy"].mean()
+    task = published("addressee_task").query("training_rows == 972 and condition == 'kept'")
+    learned = task.query("model not in ['bert', 'bag_of_words']")["accuracy"].min()
+    best = published("probe_encoders").query("kind == 'all' and design == 'paraphrase'")["share"]
+    loss, left = (
+        every["MELD", "bigru_attn", f"kept, against {x}transcript"] for x in ("", "mixed_")
+    )
+
+    def most(table, adding):
+        return f"{100 * table[table['adding'] == adding]['difference'].max():.1f}"
+
+    return {
+        "03_training": [
+            f"gets {accuracy['bigru_attn+tree']:.1%} of the test texts right",
+            f"no tree gets {accuracy['bigru_attn']:.1%}, counting words gets "
+            f"{accuracy['bag_of_words']:.1%}, and frozen BERT gets {accuracy['bert']:.1%}",
+        ],
+        "05_grandma": [f"at least {learned:.0%} of the test", f"on only {best.max():.0%} of the"],
+        "06_study": [
+            f"learn {len(published('corpora'))} tasks",
+            f"On {(planned['adding'] == 'the tree').sum()} it also learned with a *tree*",
+            "It adds {Chinese} to {Italian} points where".format(**acts),
+            f"{emotions.min():.1f} to {emotions.max():.1f} where it must name an emotion",
+            f"offence it adds at most {most(marks_on(*UNMARKED), 'marks')}",
+            f"Its best gain is {most(planned, 'the tree')} points",
+            "add {} points on IMDB and {} on Yelp stars".format(*whole),
+            "add {Italian} points in Italian, {German} in German, {English} in English and "
+            "{Chinese} in Chinese".format(**acts),
+            f"gain {acts['English']} points for their acts gain {100 * plain:.1f} points",
+            f"On {(gaps().abs() <= 1).sum()} of the {len(gaps())} new tasks",
+            f"too high, by up to {gaps().max():.1f} points",
+            f"All {(reviews['verdict'] == 'equivalent').sum()} comparisons on reviews",
+            f"reaches above {100 * reviews['high'].max():.1f} points",
+            f"exclamation mark adds {gain('MELD', 'kept, against no_exclamation')} points on MELD",
+            f"question mark adds {gain('GoEmotions', 'kept, against no_question')} on GoEmotions",
+            f"by {sarcasm.min():.1f} to {sarcasm.max():.1f} points",
+            "by {} points on GoEmotions and by {} on SST".format(*bert_tree),
+            f"add at most {most(of_bert, 'kept, against flat')} points",
+            f"there it adds up to {most(planned, 'marks')} points",
+        ],
+        "07_audit": [f"Of the {loss:.1f} points that are lost, it wins back {loss - left:.1f}."],
+    }
+
+
+def test_the_notebooks_written_conclusions_are_the_published_results():
+    for name, quotes in notebook_quotes().items():
+        cells = nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4).cells
+        prose = " ".join(cell.source for cell in cells if cell.cell_type == "markdown")
+        for quote in quotes:
+            assert quote in prose
+            prose = prose.replace(quote, "")
+        if name in ("03_training", "06_study", "07_audit"):  # no other figure may stand in them
+            assert set(re.findall(r"\d+\.\d+", prose)) <= {"0.05", "0.95"}
+
+
+def test_the_reports_words_on_other_models_follow_from_the_study():
+    assert "In four places, other models show a gain" in PAGES["study"]
+    gains = contrasts().query("verdict == 'helps' and not within_margin")
+    places = {
+        name: set(g[["corpus", "adding"]].itertuples(index=False))
+        for name, g in gains.groupby(gains["family"].str.removesuffix(SECOND))
+    }
+    further = places["secondary"] - places["primary"]
+    assert further == {
+        ("Sarcasm", "marks"),
+        ("GoEmotions", "the tree"),
+        ("SST", "the tree"),
+        ("DailyDialog emotions", "marks"),
+    }
+    assert set(gains.query("adding == 'the tree'")["model"]) == {"bert+tree"}
+    networks = set(gains.query("corpus == 'Sarcasm'")["model"])
+    assert networks == {"bigru_attn+tree", "bert", "bert+tree"}
+    small = contrasts().query("within_margin").set_index(["corpus", "adding"])["model"]
+    unshared = {(*place, model) for place, model in small.items() if place in places["primary"]}
+    assert unshared == {("GoEmotions", "marks", "bert"), ("GoEmotions", "marks", "bert+tree")}
+    controls = gl.contrasts(doc_tables.runs().query("model == 'bert+tree'"), controls=True)
+    flat = controls.query("adding == 'kept, against flat'").set_index("corpus")["verdict"]
+    assert flat.to_dict() == {"SST": "equivalent", "GoEmotions": "equivalent"}
+
+
+def test_the_report_names_the_comparisons_on_reviews_that_stay_open():
+    assert "Two comparisons on reviews stay open" in PAGES["study"]
+    unsure = contrasts().query(
+        "verdict == 'inconclusive' and corpus not in ['Sarcasm', 'Ironic tweets']"
+    )
+    assert set(unsure["model"]) == {"sedt_lstm", "bert+tree"} and len(unsure) == 2
+    assert len(unsure.query("corpus == 'SST' and adding == 'marks' and low > 0")) == 2
