@@ -14,8 +14,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
+from filelock import FileLock
 
 import grandma_lib as gl
+from grandma_lib.core.cache import entry_path, key_of
 from grandma_lib.data.named import CORPORA
 from grandma_lib.stats.arms import Arm
 from grandma_lib.study.planning import Study
@@ -144,21 +146,33 @@ def run_arms(
     settings: dict[str, Any] = READING | vectors | block.settings
     study = Study(corpus, "paper", settings)
     for model, condition in arms:
-        done = gl.load_runs(path) if path.exists() else None
-        if done is not None:
-            same = (done["model"] == model) & (done["condition"] == condition)
-            finished = done[same & done["error"].isna()]
+        if path.exists():
+            stored = gl.load_runs(path)
+            finished = stored[_of_arm(stored, model, condition) & stored["error"].isna()]
             if len(finished):
                 device = finished["device"].iloc[0]
                 plans = study.plans(model, condition, range(block.splits), device)
                 if {plan.run for plan in plans} == set(finished["run"]):
                     continue
-            done = done[~same]
         runs = gl.sweep(
             corpus, model, condition, block.splits, "paper", workers=workers, **settings
         )
-        gl.save_runs(pd.concat([done, runs]), path, confidence=False)
+        _add_arm(runs, path)
         print(f"{block.name}: {model}, {condition}: {runs['accuracy'].mean():.4f}", flush=True)
+
+
+def _of_arm(runs: pd.DataFrame, model: str, condition: str) -> pd.Series:
+    return (runs["model"] == model) & (runs["condition"] == condition)
+
+
+def _add_arm(runs: pd.DataFrame, path: Path) -> None:
+    """Read the file only now, for another process may have added an arm while this one ran."""
+    with FileLock(entry_path("locks", key_of(str(path)))):
+        if path.exists():
+            stored = gl.load_runs(path)
+            replaced = _of_arm(stored, runs["model"].iloc[0], runs["condition"].iloc[0])
+            runs = pd.concat([stored[~replaced], runs])
+        gl.save_runs(runs, path, confidence=False)
 
 
 def command_line(about: str, blocks: Collection[str]) -> argparse.Namespace:

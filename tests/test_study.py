@@ -7,9 +7,9 @@ import nbformat
 import pandas as pd
 import pytest
 import second_study
-from conftest import ROOT
+from conftest import ROOT, corpus_of
 from doc_tables import contrasts, published
-from run_study import BLOCKS, SPLITS, planned_arms, stored_runs
+from run_study import BLOCKS, SPLITS, Block, planned_arms, run_arms, stored_runs
 
 import grandma_lib as gl
 from grandma_lib.stats.contrasts import adjusted
@@ -55,6 +55,21 @@ def test_the_second_plan_has_only_whole_arms_that_it_named_and_says_if_any_is_mi
     made = runs.groupby(["corpus", "model", "condition"])["accuracy"].count().to_dict()
     assert made.items() <= planned.items()
     assert ("The second plan is not finished" in PAGES["study"]) == (made != planned)
+
+
+def test_an_arm_that_another_process_adds_meanwhile_is_kept(tmp_path, monkeypatch):
+    corpus = corpus_of([f"Dish {i}{'!.'[i % 2]}" for i in range(60)], ["a", "b"] * 30)
+    block = Block("tiny", lambda data: corpus, [], {"vectors": "random"}, splits=2)
+    path = tmp_path / "tiny_runs.csv"
+
+    def overtaken(*arguments, **settings):
+        monkeypatch.undo()
+        run_arms(block, [("bag_of_words", "stripped")], path, tmp_path, 1)
+        return gl.sweep(*arguments, **settings)
+
+    monkeypatch.setattr(gl, "sweep", overtaken)
+    run_arms(block, [("bag_of_words", "kept")], path, tmp_path, 1)
+    assert list(gl.load_runs(path)["condition"]) == ["stripped"] * 2 + ["kept"] * 2
 
 
 def test_the_second_plan_leaves_the_first_plans_verdicts_as_they_were():
