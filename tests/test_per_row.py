@@ -104,7 +104,14 @@ def test_each_family_is_adjusted_alone(runs):
     sst = gl.load_runs().query("corpus == 'SST' and model in ['bigru_attn', 'bag_of_words']")
     table = gl.in_families(pd.concat([sst, runs]))
     assert table["family"].tolist() == ["secondary", "primary", *["rt_sentences, planted"] * 2]
-    assert table["p_holm"].tolist() == [*table["p_value"][:2], *gl.contrasts(runs)["p_holm"]]
+    assert table["p_holm"][2:].tolist() == gl.contrasts(runs)["p_holm"].tolist()
+
+
+def test_a_part_of_the_published_study_is_adjusted_for_its_whole_family():
+    runs = gl.load_runs().query("corpus == 'Sarcasm' and model == 'bigru_attn'")
+    [row] = gl.in_families(runs).itertuples()
+    assert row.p_holm == pytest.approx(20 * row.p_value)
+    assert (row.verdict, gl.contrasts(runs)["verdict"].item()) == ("inconclusive", "helps")
 
 
 def test_a_users_controls_are_a_family_of_their_own(runs):

@@ -12,8 +12,7 @@ from doc_tables import contrasts, published
 from run_study import BLOCKS, SPLITS, Block, planned_arms, run_arms, stored_runs
 
 import grandma_lib as gl
-from grandma_lib.stats.contrasts import adjusted
-from grandma_lib.stats.families import SECOND
+from grandma_lib.stats.families import SECOND, SIZES
 
 PAGES = {
     path.stem: " ".join(doc_tables.prose(path.read_text("utf-8")).split())
@@ -77,15 +76,14 @@ def test_the_second_plan_leaves_the_first_plans_verdicts_as_they_were():
     keys = ["corpus", "model", "adding"]
     first = contrasts().query("family in ['primary', 'secondary']")
     assert sorted(first[keys].to_numpy().tolist()) == sorted(alone[keys].to_numpy().tolist())
-    assert first["family"].value_counts().to_dict() == {"primary": 20, "secondary": 36}
-    assert (contrasts(controls=True)["family"] == "controls").sum() == 33
 
 
-def test_no_primary_verdict_hangs_on_a_comparison_that_is_still_to_be_made():
-    made = contrasts()[contrasts()["family"] == f"primary{SECOND}"]
-    blanks = [made[:1].assign(p_value=1.0)] * (17 - len(made))
-    whole = adjusted(pd.concat([made, *blanks], ignore_index=True))
-    assert len(whole) == 17 and list(whole["verdict"][: len(made)]) == list(made["verdict"])
+def test_each_family_has_the_size_that_it_is_adjusted_for():
+    table = pd.concat([contrasts(), contrasts(controls=True)])
+    counts = table["family"].value_counts()
+    for family, size in SIZES.items():
+        is_growing = family.endswith(SECOND) and "The second plan is not finished" in PAGES["study"]
+        assert counts[family] == size or (is_growing and counts[family] < size)
 
 
 def test_the_headline_follows_from_the_study():
@@ -191,7 +189,8 @@ def notebook_quotes():
             "add {} points on IMDB and {} on Yelp stars".format(*whole),
             "add {Italian} points in Italian, {German} in German, {English} in English and "
             "{Chinese} in Chinese".format(**acts),
-            f"gain {acts['English']} points for their acts gain {100 * plain:.1f} points",
+            f"gain {acts['English']} points for their acts gain {gain('DailyDialog emotions')} of "
+            f"balanced accuracy for their emotions, or {100 * plain:.1f} of plain",
             f"On {(gaps().abs() <= 1).sum()} of the {len(gaps())} new tasks",
             f"too high, by up to {gaps().max():.1f} points",
             f"All {(reviews['verdict'] == 'equivalent').sum()} comparisons on reviews",

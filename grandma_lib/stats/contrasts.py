@@ -105,13 +105,17 @@ def why_nothing(runs: pd.DataFrame) -> str:
     )
 
 
-def adjusted(table: pd.DataFrame) -> pd.DataFrame:
-    """Comparisons with the verdicts that they get as one Holm family."""
+def adjusted(table: pd.DataFrame, planned: int = 0) -> pd.DataFrame:
+    """Comparisons with the verdicts that they get as one Holm family.
+
+    If more were `planned`, those that are absent count as having found nothing.
+    """
     weak = f"no verdict ({LEARNED_LITTLE})"
     tested = ~table["verdict"].astype(str).str.startswith("no verdict") | (table["verdict"] == weak)
     p_values = table["p_value"].where(tested).astype(float)
     p_holm = p_values.copy()
-    p_holm[tested] = holm(p_values[tested].tolist())
+    absent = [1.0] * (planned - tested.sum())
+    p_holm[tested] = holm([*p_values[tested], *absent])[: tested.sum()]
     rows = zip(table["difference"], p_holm, table["within_margin"], strict=True)
     verdicts = pd.Series([verdict_of(*row) for row in rows], table.index, dtype=str)
     verdicts = verdicts.where((p_holm < ALPHA) | table["learned"].astype(bool), weak)

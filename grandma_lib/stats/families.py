@@ -1,11 +1,10 @@
 """Which comparisons are adjusted together: a user's by corpus, and ours as their plans say."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError
+from grandma_lib.core.files import bundled
 from grandma_lib.stats.contrasts import (
     MAIN_MODEL,
     MARKS,
@@ -15,12 +14,18 @@ from grandma_lib.stats.contrasts import (
     any_contrasts,
     why_nothing,
 )
-from grandma_lib.study.predictions import FILE_COLUMN
-from grandma_lib.study.tables import load_runs
 
 SECOND = ", second plan"  # ends the names of that plan's families
 # The models whose three comparisons each plan named beforehand.
 _PRIMARY = {"": [MAIN_MODEL], SECOND: [MAIN_MODEL, "fine-tuned bert"]}
+SIZES = {
+    "primary": 20,
+    "secondary": 36,
+    "controls": 33,
+    f"primary{SECOND}": 17,
+    f"secondary{SECOND}": 42,
+    f"controls{SECOND}": 40,
+}
 
 
 def in_families(
@@ -28,9 +33,9 @@ def in_families(
 ) -> pd.DataFrame:
     """`contrasts` of many corpora, each adjusted within its own Holm `family`.
 
-    The published study has the families of its two plans. Any other corpus is judged alone, as the
-    notebook that ran it judged it: the models that were ablated on it are a family, and the rest
-    another.
+    The published study has the families of its two plans, at their full size even if only some of
+    its runs are given. Any other corpus is judged alone, as the notebook that ran it judged it: the
+    models that were ablated on it are a family, and the rest another.
 
     Args:
         runs: A table from `sweep` or `load_runs`.
@@ -41,27 +46,37 @@ def in_families(
     Returns:
         The table of `contrasts`, with the column `family`.
     """
-    published = load_runs()
+    published = _published()
     keys = ["run", "corpus"]
     is_published = runs.set_index(keys).index.isin(published.set_index(keys).index)
-    table = any_contrasts(runs[is_published], margin, controls, score, None)
-    tables = [table.assign(family=_as_planned(table, published, controls))]
+    ours = any_contrasts(runs[is_published], margin, controls, score, None)
+    ours["family"] = _as_planned(ours, published, controls)
+    families = [adjusted(rows, SIZES[name]) for name, rows in ours.groupby("family")]
+    tables = [pd.concat(families).sort_index()] if families else []
     for corpus, own in runs[~is_published].groupby("corpus", sort=False):
         table = any_contrasts(own, margin, controls, score, None)
         ablated = table["model"].isin(table.loc[table["adding"] != TREE, "model"])
-        tables.append(table.assign(family=np.where(ablated, corpus, f"{corpus}, other models")))
-    if not (found := [table for table in tables if len(table)]):
-        if controls:
-            return tables[0]
+        table["family"] = np.where(ablated, corpus, f"{corpus}, other models")
+        if families := [adjusted(rows) for _, rows in table.groupby("family")]:
+            tables.append(pd.concat(families).sort_index())
+    if not tables and not controls:
         raise GrandmaError(why_nothing(runs))
-    table = pd.concat(found, ignore_index=True)
-    return pd.concat(adjusted(family) for _, family in table.groupby("family")).sort_index()
+    return pd.concat(tables or [ours], ignore_index=True)
+
+
+def _published() -> pd.DataFrame:
+    """Each published run's key, corpus and model, and whether it is of the `second` plan."""
+    return pd.concat(
+        pd.read_csv(file, usecols=["run", "corpus", "model"], dtype=str).assign(
+            second=file.parent.name == "second"
+        )
+        for file in (bundled("figures") / "study").rglob("*_runs.csv")
+    )
 
 
 def _as_planned(table: pd.DataFrame, published: pd.DataFrame, controls: bool) -> list[str]:
     """Each comparison's family. It belongs to the plan under which its model met its corpus."""
-    files = published[FILE_COLUMN].fillna("")
-    second = published[files.map(lambda file: Path(file).parent.name == "second")]
+    second = published[published["second"]]
     of_second = set(zip(second["corpus"], second["model"], strict=True))
     families = []
     for corpus, model, adding in table[["corpus", "model", "adding"]].to_numpy():

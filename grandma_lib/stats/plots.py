@@ -135,7 +135,7 @@ def answer_figure(
     left.set(ylim=(len(labels) - 0.4, -0.6), xlim=(low, high + 20 / letters() * (high - low)))
     if len(main):
         left.plot([], [], "o-", color=INK, label=short(model, 24))
-        left.plot([], [], "s-", color=KEPT, label="a clear gain")
+        left.plot([], [], "s-", color=KEPT, label=f"{short(model, 12)}, a clear gain")
     if len(counts):
         left.plot([], [], linewidth=1, label="a model that only counts", **hollow)
     figure.legend(loc="outside lower center", ncols=2)
