@@ -100,7 +100,9 @@ def test_the_headline_follows_from_the_study():
     assert list(emotions.query("verdict != 'helps'")["corpus"]) == ["DailyDialog emotions"]
     assert list(marks_on(*UNMARKED)["verdict"]) == ["equivalent"] * 8
     assert list(marks_on("Is it ironic?")["verdict"]) == ["inconclusive"] * 2
-    assert set(primary().query("adding != 'marks'")["verdict"]) == {"equivalent"}
+    trees = primary().query("adding != 'marks'")
+    assert set(trees["verdict"]) == {"equivalent"}
+    assert set(doc_tables.papers_corpora()) <= set(trees["corpus"])
 
 
 def test_the_report_names_the_marks_that_carry_a_gain():
