@@ -50,18 +50,22 @@ def in_families(
     keys = ["run", "corpus"]
     is_published = runs.set_index(keys).index.isin(published.set_index(keys).index)
     ours = any_contrasts(runs[is_published], margin, controls, score, None)
-    ours["family"] = _as_planned(ours, published, controls)
-    families = [adjusted(rows, SIZES[name]) for name, rows in ours.groupby("family")]
-    tables = [pd.concat(families).sort_index()] if families else []
+    tables = [_each_adjusted(ours.assign(family=_as_planned(ours, published, controls)), SIZES)]
     for corpus, own in runs[~is_published].groupby("corpus", sort=False):
         table = any_contrasts(own, margin, controls, score, None)
         ablated = table["model"].isin(table.loc[table["adding"] != TREE, "model"])
-        table["family"] = np.where(ablated, corpus, f"{corpus}, other models")
-        if families := [adjusted(rows) for _, rows in table.groupby("family")]:
-            tables.append(pd.concat(families).sort_index())
-    if not tables and not controls:
+        family = np.where(ablated, corpus, f"{corpus}, other models")
+        tables.append(_each_adjusted(table.assign(family=family), {}))
+    found = [table for table in tables if len(table)]
+    if not found and not controls:
         raise GrandmaError(why_nothing(runs))
-    return pd.concat(tables or [ours], ignore_index=True)
+    return pd.concat(found or tables, ignore_index=True)
+
+
+def _each_adjusted(table: pd.DataFrame, planned: dict[str, int]) -> pd.DataFrame:
+    """The table with each family adjusted alone, for its planned size if it has one."""
+    families = [adjusted(rows, planned.get(name, 0)) for name, rows in table.groupby("family")]
+    return pd.concat(families).sort_index() if families else table
 
 
 def _published() -> pd.DataFrame:
@@ -82,6 +86,11 @@ def _as_planned(table: pd.DataFrame, published: pd.DataFrame, controls: bool) ->
     for corpus, model, adding in table[["corpus", "model", "adding"]].to_numpy():
         plan = SECOND if (corpus, model.removeprefix("fine-tuned ")) in of_second else ""
         plain, joined, _ = model.partition("+")
-        named = plain in _PRIMARY[plan] and adding in ([TREE, THESIS] if joined else [MARKS])
-        families.append(("controls" if controls else "primary" if named else "secondary") + plan)
+        questions = [TREE, THESIS] if joined else [MARKS]
+        if controls:
+            families.append(f"controls{plan}")
+        elif plain in _PRIMARY[plan] and adding in questions:
+            families.append(f"primary{plan}")
+        else:
+            families.append(f"secondary{plan}")
     return families
