@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+import seaborn as sns
 import seaborn.objects as so
 
 import grandma_lib as gl
@@ -27,6 +28,18 @@ def test_text_stays_text_in_pages_figures_and_files(tmp_path):
     assert list(pd.read_csv(tmp_path / "t.csv")["text"]) == [*RISKY[:2], "'=1+1", "'@SUM(A1)", "-1"]
     page.write_table(frame, tmp_path / "t.tex")
     assert r"\$5 or \$6 \textbackslash{}frac\{" in (tmp_path / "t.tex").read_text()
+
+
+def test_a_legend_keeps_every_variable_that_a_plot_maps():
+    frame = pd.DataFrame({"n": [1, 2], "model": ["gru", "bert"], "marks": ["kept", "stripped"]})
+    plots = [
+        so.Plot(frame, x="n", y="n", color="model", marker="marks").add(so.Dot()),
+        sns.relplot(frame, x="n", y="n", hue="model", style="marks"),
+    ]
+    for plot in plots:
+        [legend] = theme.drawn(plot).legends
+        labels = [text.get_text() for text in legend.texts if text.get_text() not in frame]
+        assert labels == ["gru", "bert", "kept", "stripped"]
 
 
 def test_paths_mean_the_same_from_the_notebooks_folder(tmp_path, monkeypatch):

@@ -15,8 +15,11 @@ from typing import Any
 
 import matplotlib as mpl
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
+from matplotlib.offsetbox import DrawingArea, HPacker, TextArea
 
 from grandma_lib.show.fonts import choose_fonts, legible
 
@@ -117,6 +120,18 @@ def dots(axes: Axes, rows: pd.DataFrame, value: str, linewidth: float = 1.6, **s
     axes.set(xlabel="", ylabel="")
 
 
+def _entries(legends: list[Legend]) -> list[tuple[Artist, str]]:
+    """Each symbol with its label. seaborn packs several legends into one, whose `texts` then
+    lists only the first, so we read the boxes that are drawn."""
+    entries = []
+    for legend in legends:
+        for box in legend.findobj(HPacker):
+            match box.get_children():
+                case [DrawingArea() as symbol, TextArea() as label]:
+                    entries.append((symbol.get_children()[0], label.get_text()))
+    return entries
+
+
 @themed
 def drawn(plot: Any) -> Figure:
     """The figure of anything that seaborn returns. Its legend goes below it, to keep it narrow."""
@@ -128,21 +143,21 @@ def drawn(plot: Any) -> Figure:
         panels: list[Any] = figure.axes
         first_column = [axes for axes in panels if axes.get_subplotspec().is_first_col()]
         rows = sum(len(axes.get_yticklabels()) for axes in first_column)
-        entries = sum(len(legend.texts) for legend in figure.legends)
+        entries = len(_entries(figure.legends))
         figure.set_figheight(min(14, max(2.2, 1.1 + rows * min(0.8, 0.22 + 0.08 * entries))))
     else:
         figure = plot.figure
         pyplot.close(figure)  # else the notebook would show it again
     figure.set_figwidth(mpl.rcParams["figure.figsize"][0])
     figure.set_layout_engine("constrained")
-    legends = [*figure.legends, *filter(None, (axes.get_legend() for axes in figure.axes))]
+    keys = _entries([*figure.legends, *filter(None, (axes.get_legend() for axes in figure.axes))])
     figure.legends.clear()
     for axes in figure.axes:
         axes.legend_ = None
-    for legend in legends:
-        labels = [short(text.get_text(), 26) for text in legend.texts]
+    if keys:
+        handles = [handle for handle, _ in keys]
+        labels = [short(label, 26) for _, label in keys]
         columns = max(1, letters() // (max(map(len, labels)) + 6))
-        handles: list[Any] = legend.legend_handles
         figure.legend(handles, labels, loc="outside lower center", ncols=columns)
         figure.set_figheight(figure.get_figheight() + 0.25 * math.ceil(len(labels) / columns))
     for axes in figure.axes:
