@@ -152,6 +152,15 @@ def test_ssts_own_trees_come_without_their_sentiments(tmp_path):
     assert runs["accuracy"].max() < 0.8
 
 
+def test_the_results_table_marks_a_cell_that_has_fewer_splits():
+    runs = gl.load_runs().query("corpus == 'SST' and model in ['bigru', 'bert']")
+    assert "*" not in gl.results_table(runs).to_csv()
+    uneven = runs.query("condition == 'kept' and (model == 'bigru' or split < 5)")
+    cells = gl.results_table(uneven).set_index("model")["SST"]
+    assert cells["bert"].endswith("*") and not cells["bigru"].endswith("*")
+    assert cells["(splits of a cell with *)"] == "5"
+
+
 def test_the_results_table_gives_each_interval_and_the_settings_that_differ(tmp_path):
     runs = gl.load_runs().query("corpus in ['SST', 'IMDB'] and model in ['bigru_attn', 'bert']")
     table = gl.results_table(runs)

@@ -9,10 +9,11 @@ import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.settings import PAPER_WORDS
-from grandma_lib.stats.arms import Arms, check_request, studies
+from grandma_lib.stats.arms import Arm, Arms, check_request, studies
 from grandma_lib.stats.intervals import judge
 
 _NOT_RUN = "not run"
+_STARRED = "splits of a cell with *"
 
 
 def summary(runs: pd.DataFrame, score: str = "accuracy", method: str | None = None) -> pd.DataFrame:
@@ -50,16 +51,23 @@ def results_table(runs: pd.DataFrame, score: str | None = None) -> pd.DataFrame:
     Returns:
         A row for each model and condition, and a column for each corpus. A cell gives the score in
         per cent, ± the reach of its 95% interval. The last rows give the score, and each setting in
-        which the columns differ.
+        which the columns differ. A cell with fewer splits than others in its column has a star, and
+        a last row says how many.
     """
     check_request(runs, score, None)
-    cells: dict[str, dict[tuple[str, str], str]] = {}
+    cells: dict[str, dict[Arm, str]] = {}
     settings = {}
     for title, study in studies(runs[runs["condition"].isin(["kept", "stripped", "pruned"])]):
         arms = Arms(study, score)
         found = dict.fromkeys(zip(study["model"], study["condition"], strict=True))
         cells[title] = {arm: _with_interval(arms, arm) for arm in found}
         settings[title] = _settings_of(study) | {"score": arms.score.replace("_", " ")}
+        counts = arms.scores.count()
+        fewer = counts[counts < counts.max()]
+        for arm in fewer.index:
+            cells[title][arm] += "*"
+        if len(fewer):
+            settings[title][_STARRED] = " or ".join(map(str, sorted(set(fewer))))
     if not cells:
         raise GrandmaError("These runs hold no finished arm that is kept, stripped or pruned.")
     rows = list(dict.fromkeys(arm for column in cells.values() for arm in column))
@@ -67,12 +75,12 @@ def results_table(runs: pd.DataFrame, score: str | None = None) -> pd.DataFrame:
     rows.sort(key=lambda arm: (models.index(arm[0]), arm[1]))
     table = [[*arm, *(column.get(arm, _NOT_RUN) for column in cells.values())] for arm in rows]
     for name, values in pd.DataFrame(settings).iterrows():
-        if values.nunique() > 1 or name == "score":
+        if values.nunique() > 1 or name in ("score", _STARRED):
             table.append([f"({name})", "", *values.fillna("")])
     return pd.DataFrame(table, columns=["model", "condition", *cells])
 
 
-def _with_interval(arms: Arms, arm: tuple[str, str]) -> str:
+def _with_interval(arms: Arms, arm: Arm) -> str:
     if not (evidence := arms.evidence({arm: 1}, None)):
         return _NOT_RUN
     found = judge(evidence.estimate, 0)
