@@ -5,7 +5,7 @@ import re
 import doc_tables
 import pytest
 from conftest import ROOT
-from doc_tables import published
+from page_tables.cells import published
 
 import grandma_lib as gl
 

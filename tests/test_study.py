@@ -8,7 +8,9 @@ import pandas as pd
 import pytest
 import second_study
 from conftest import ROOT, corpus_of
-from doc_tables import contrasts, published
+from page_tables import study
+from page_tables.cells import published
+from page_tables.study import contrasts
 from run_study import BLOCKS, SPLITS, Block, planned_arms, run_arms, stored_runs
 
 import grandma_lib as gl
@@ -31,7 +33,7 @@ def marks_on(*tasks):
 
 
 def main_arms(corpus):
-    runs = doc_tables.runs()
+    runs = study.runs()
     return runs[(runs["corpus"] == corpus) & (runs["model"] == "bigru_attn")]
 
 
@@ -102,7 +104,7 @@ def test_the_headline_follows_from_the_study():
     assert list(marks_on("Is it ironic?")["verdict"]) == ["inconclusive"] * 2
     trees = primary().query("adding != 'marks'")
     assert set(trees["verdict"]) == {"equivalent"}
-    assert set(doc_tables.papers_corpora()) <= set(trees["corpus"])
+    assert set(study.papers_corpora()) <= set(trees["corpus"])
 
 
 def test_the_report_names_the_marks_that_carry_a_gain():
@@ -115,7 +117,7 @@ def test_the_report_names_the_marks_that_carry_a_gain():
 
 
 def test_the_report_says_which_predictions_held():
-    made = doc_tables.predicted().dropna(subset="difference")
+    made = study.predicted().dropna(subset="difference")
     assert list(made.query("not held")["corpus"]) == ["DailyDialog emotions"]
     assert made["in_range"].all() and (made["model"] == "bigru_attn").sum() == 10
     assert (gaps().filter(like="acts") > 0).all()
@@ -135,7 +137,7 @@ def test_the_table_that_ask_quotes_is_that_of_the_published_runs():
     table = published("06_published_foretold").set_index("corpus")
     network = primary().query("adding == 'marks'").set_index("corpus")
     assert table["network"].to_dict() == pytest.approx((100 * network["difference"]).to_dict())
-    counting = doc_tables.runs().query("model == 'bag_of_words' and split < 5")
+    counting = study.runs().query("model == 'bag_of_words' and split < 5")
     for corpus, quick in table["quick"].items():
         scores = counting[counting["corpus"] == corpus].groupby("condition")
         means = 100 * scores[network.at[corpus, "score"]].mean()
@@ -154,7 +156,7 @@ def notebook_quotes():
         return f"{every[corpus, model, adding]:.1f}"
 
     planned = primary()
-    reviews = planned[planned["corpus"].isin(doc_tables.papers_corpora())]
+    reviews = planned[planned["corpus"].isin(study.papers_corpora())]
     acts = {x: gain(f"DailyDialog acts, {x}") for x in ("Italian", "German", "English", "Chinese")}
     emotions = marks_on("Which emotion?")["difference"] * 100
     plain = gl.contrasts(main_arms("DailyDialog emotions"), score="accuracy")["difference"].item()
@@ -162,7 +164,7 @@ def notebook_quotes():
     sarcasm = 100 * results.query("corpus == 'Sarcasm' and verdict == 'helps'")["difference"]
     bert_tree = [gain(corpus, "the tree", "bert+tree") for corpus in ("GoEmotions", "SST")]
     of_bert = checks[checks["model"] == "bert+tree"]
-    sst = doc_tables.runs().query("corpus == 'SST' and condition == 'kept'")
+    sst = study.runs().query("corpus == 'SST' and condition == 'kept'")
     accuracy = sst.groupby("model")["accuracy"].mean()
     task = published("addressee_task").query("training_rows == 972 and condition == 'kept'")
     learned = task.query("model not in ['bert', 'bag_of_words']")["accuracy"].min()
@@ -239,7 +241,7 @@ def test_the_reports_words_on_other_models_follow_from_the_study():
     small = contrasts().query("within_margin").set_index(["corpus", "adding"])["model"]
     unshared = {(*place, model) for place, model in small.items() if place in places["primary"]}
     assert unshared == {("GoEmotions", "marks", "bert"), ("GoEmotions", "marks", "bert+tree")}
-    controls = gl.contrasts(doc_tables.runs().query("model == 'bert+tree'"), controls=True)
+    controls = gl.contrasts(study.runs().query("model == 'bert+tree'"), controls=True)
     flat = controls.query("adding == 'kept, against flat'").set_index("corpus")["verdict"]
     assert flat.to_dict() == {"SST": "equivalent", "GoEmotions": "equivalent"}
 

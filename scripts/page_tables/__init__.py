@@ -1,0 +1,1 @@
+"""The tables that `doc_tables.py` writes into the docs."""
