@@ -64,6 +64,7 @@ TABLES: dict[str, Callable[[], pd.DataFrame]] = {
     "primary": study.primary,
     "dominated": study.dominated,
     "paper": study.paper,
+    "minilm": study.minilm,
     "predictions": study.predictions,
     "secondary": study.secondary,
     "kinds": study.kinds,

@@ -173,6 +173,8 @@ def notebook_quotes():
         every["MELD", "bigru_attn", f"kept, against {x}transcript"] for x in ("", "mixed_")
     )
 
+    tuned = results.query("model == 'fine-tuned bert'").iloc[0]
+
     def most(table, adding):
         return f"{100 * table[table['adding'] == adding]['difference'].max():.1f}"
 
@@ -204,6 +206,8 @@ def notebook_quotes():
             f"by {sarcasm.min():.1f} to {sarcasm.max():.1f} points",
             "by {} points on GoEmotions and by {} on SST".format(*bert_tree),
             f"add at most {most(of_bert, 'kept, against flat')} points",
+            f"They add {100 * tuned.difference:.1f} points, and the interval runs from just "
+            f"below zero to {100 * tuned.high:.1f}.",
             f"there it adds up to {most(planned, 'marks')} points",
         ],
         "07_audit": [f"Of the {loss:.1f} points that are lost, it wins back {loss - left:.1f}."],
@@ -247,9 +251,22 @@ def test_the_reports_words_on_other_models_follow_from_the_study():
 
 
 def test_the_report_names_the_comparisons_on_reviews_that_stay_open():
-    assert "Two comparisons on reviews stay open" in PAGES["study"]
+    assert "Seven further comparisons on reviews stay open" in PAGES["study"]
     unsure = contrasts().query(
-        "verdict == 'inconclusive' and corpus not in ['Sarcasm', 'Ironic tweets']"
+        "verdict == 'inconclusive' and corpus not in ['Sarcasm', 'Ironic tweets', 'SST, MiniLM']"
     )
-    assert set(unsure["model"]) == {"sedt_lstm", "bert+tree"} and len(unsure) == 2
-    assert len(unsure.query("corpus == 'SST' and adding == 'marks' and low > 0")) == 2
+    assert unsure["corpus"].value_counts().to_dict() == {"Rotten Tomatoes": 5, "SST": 2}
+    on_sst = unsure.query("corpus == 'SST' and adding == 'marks' and low > 0")
+    assert set(on_sst["model"]) == {"sedt_lstm", "bert+tree"}
+    on_tomatoes = unsure.query("corpus == 'Rotten Tomatoes'")
+    assert set(on_tomatoes["model"]) == {"bigru+tree", "bert+tree"}
+    assert (on_tomatoes["low"] < 0).all() and (on_tomatoes["high"] > 0).all()
+
+
+def test_the_reports_words_on_the_fine_tuned_encoder_follow_from_the_study():
+    assert "The tree adds nothing that matters to it" in PAGES["study"]
+    tuned = contrasts().query("corpus == 'SST, MiniLM' and family.str.startswith('primary')")
+    marks, tree, thesis = tuned.itertuples()
+    assert list(tuned["verdict"]) == ["inconclusive", "equivalent", "inconclusive"]
+    assert -0.001 < marks.low < 0 and marks.high > 0.01
+    assert tree.high - tree.difference < 0.008 < thesis.high - thesis.difference

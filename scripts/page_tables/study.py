@@ -69,7 +69,7 @@ def papers_corpora() -> pd.Series:
 def paper() -> pd.DataFrame:
     reviews = runs()[runs()["corpus"].isin(papers_corpora())]
     table = gl.results_table(reviews.query("condition != 'pruned'"))
-    return table[table["condition"] != ""]
+    return table[table["condition"] != ""].map(lambda cell: cell.replace("*", r"\*"))
 
 
 def predicted() -> pd.DataFrame:
@@ -117,6 +117,11 @@ def kinds() -> pd.DataFrame:
     table = contrasts(controls=True).query("family != 'controls'")
     table = table.assign(kind=table["adding"].str.removeprefix("kept, against no_"))
     return grid(table, ["corpus"], "kind", judged(table))
+
+
+def minilm() -> pd.DataFrame:
+    table = contrasts().query("corpus == 'SST, MiniLM'")
+    return table[["model", "adding"]].assign(points=judged(table))
 
 
 def fine_tuned() -> pd.DataFrame:
