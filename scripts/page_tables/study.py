@@ -69,7 +69,7 @@ def papers_corpora() -> pd.Series:
 def paper() -> pd.DataFrame:
     reviews = runs()[runs()["corpus"].isin(papers_corpora())]
     table = gl.results_table(reviews.query("condition != 'pruned'"))
-    return table[table["condition"] != ""].map(lambda cell: cell.replace("*", r"\*"))
+    return table[table["condition"] != ""]
 
 
 def predicted() -> pd.DataFrame:
@@ -94,8 +94,9 @@ def predictions() -> pd.DataFrame:
     return table[["corpus", "model", "adding"]].assign(**cells)
 
 
-def secondary() -> pd.DataFrame:
-    table = contrasts().query("family.str.startswith('secondary')")
+def listed(which: str) -> pd.DataFrame:
+    """The comparisons that a query picks, each in a row."""
+    table = contrasts().query(which)
     return table[["corpus", "model", "adding"]].assign(points=judged(table))
 
 
@@ -117,11 +118,6 @@ def kinds() -> pd.DataFrame:
     table = contrasts(controls=True).query("family != 'controls'")
     table = table.assign(kind=table["adding"].str.removeprefix("kept, against no_"))
     return grid(table, ["corpus"], "kind", judged(table))
-
-
-def minilm() -> pd.DataFrame:
-    table = contrasts().query("corpus == 'SST, MiniLM'")
-    return table[["model", "adding"]].assign(points=judged(table))
 
 
 def fine_tuned() -> pd.DataFrame:
