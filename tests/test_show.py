@@ -77,8 +77,12 @@ def test_a_cell_may_hold_a_list():
     assert page.table(pd.DataFrame({"a": [[1, 2]]})).plain == "a\n[1, 2]"
 
 
-def test_a_number_that_rounds_to_zero_has_no_minus_sign():
+def test_a_rounding_error_has_no_minus_sign():
     """The sign of a rounding error differs from one processor to another."""
     frame = pd.DataFrame({"difference": [3e-19, -3e-19, -0.0, -0.002]})
     assert page.table(frame).plain.split() == ["difference", "0.000", "0.000", "0.000", "-0.002"]
     assert signed(-3e-19) == signed(3e-19) == "+0.0"
+
+
+def test_a_bound_just_below_zero_keeps_its_sign():
+    assert (signed(-0.0003), signed(0.0003)) == ("−0.0", "+0.0")

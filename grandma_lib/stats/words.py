@@ -55,8 +55,10 @@ def span(low: float, high: float) -> str:
 
 
 def signed(share: float) -> str:
-    """A difference between shares, in points."""
-    return f"{round(100 * share, 1):+z.1f}".replace("-", "−")
+    """A difference between shares, in points. A small loss is −0.0, so that an interval which
+    takes in zero shows it."""
+    points = 0.0 if abs(share) < 1e-12 else 100 * share  # a rounding error's sign means nothing
+    return f"{points:+.1f}".replace("-", "−")
 
 
 def score_name(contrasts: pd.DataFrame) -> str:
