@@ -41,6 +41,19 @@ def test_each_family_gives_its_own_means_and_can_be_fine_tuned(name, tmp_path, r
     assert model.read(TEXTS[:1])[0].vectors["text"].shape == (24,)
 
 
+def test_a_frozen_bert_is_packed_and_gives_the_plain_layers_means():
+    features = bert.frozen_features(hub.MINILM, TEXTS)
+    plain = bert.load_encoder(hub.MINILM).eval()
+    for found, ids in zip(features, bert.subwords(hub.MINILM, TEXTS), strict=True):
+        alone = plain(torch.tensor(ids)[None]).last_hidden_state.mean(1).detach()
+        assert np.allclose(found, alone, atol=1e-5)
+    frozen = bert._frozen(hub.MINILM, bert.encoder_identity(hub.MINILM))
+    has_plain_layers = any(isinstance(layer, torch.nn.Linear) for layer in frozen.modules())
+    assert has_plain_layers != (
+        frozen.device.type == "cpu" and torch.backends.mkldnn.is_available()
+    )
+
+
 def test_the_encoder_reads_text_as_people_write_it(reviews):
     model = gl.train(reviews, "bert", profile="smoke")
     [expected] = bert.frozen_features(hub.MINILM, TEXTS[:1])

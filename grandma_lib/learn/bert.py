@@ -18,6 +18,7 @@ from grandma_lib.core.hub import (
     holds,
     longest_input,
 )
+from grandma_lib.core.packing import pack_layers
 from grandma_lib.learn.batches import padded
 from grandma_lib.learn.layers import real_places
 
@@ -61,7 +62,10 @@ def _tokenizer(name: str, identity: str) -> Any:
 
 @lru_cache(maxsize=1)
 def _frozen(name: str, identity: str) -> Any:
-    return for_inference(load_encoder(name))
+    encoder = load_encoder(name)
+    if encoder.config.model_type == "bert":
+        pack_layers(encoder)
+    return for_inference(encoder)
 
 
 def subwords(name: str, texts: Sequence[str]) -> list[np.ndarray]:

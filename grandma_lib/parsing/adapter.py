@@ -18,9 +18,9 @@ from benepar.parse_chart import ChartParser
 from safetensors import safe_open
 from tokenizers import pre_tokenizers
 
-from grandma_lib.core.devices import best_device
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.hub import encoder_folder
+from grandma_lib.core.packing import pack_layers
 from grandma_lib.text.marks import BRACKET_SPELLINGS, plain
 
 WEIGHTS_FORMAT = 2  # format 1 lacks `layers`, and always uses the whole encoder
@@ -116,27 +116,10 @@ def load_weights(path: Path) -> ChartParser:
     return model
 
 
-class _Packed(torch.nn.Module):
-    """A linear layer whose weights are laid out once, in the order in which oneDNN reads them."""
-
-    def __init__(self, layer: torch.nn.Linear) -> None:
-        super().__init__()
-        # These two operations are the ones that `torch.compile` uses, without its need for a C++
-        # compiler. The numbers stay in float32: bfloat16 is quicker still, but changes trees.
-        self.weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach())
-        self.bias = layer.bias.detach()
-
-    def forward(self, x: torch.Tensor) -> torch.Tensor:
-        return torch.ops.mkldnn._linear_pointwise(x, self.weight, self.bias, "none", [], "")
-
-
 def packed(model: ChartParser) -> ChartParser:
-    """One of our parsers, with its encoder's linear layers made quick for a CPU that has oneDNN."""
-    if model in _OWN and best_device() == "cpu" and torch.backends.mkldnn.is_available():
-        for module in list(model.pretrained_model.encoder.modules()):
-            for name, child in module.named_children():
-                if isinstance(child, torch.nn.Linear):
-                    setattr(module, name, _Packed(child))
+    """A parser whose encoder, if it is one of ours, has been made quick for a CPU."""
+    if model in _OWN:
+        pack_layers(model.pretrained_model.encoder)
     return model
 
 
