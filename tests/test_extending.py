@@ -162,7 +162,8 @@ def test_the_results_table_marks_a_cell_that_has_fewer_splits():
 
 
 def test_the_results_table_gives_each_interval_and_the_settings_that_differ(tmp_path):
-    runs = gl.load_runs().query("corpus in ['SST', 'IMDB'] and model in ['bigru_attn', 'bert']")
+    runs = gl.load_runs().query("corpus in ['SST', 'RT critics']")
+    runs = runs.query("model in ['bigru_attn', 'bert']")
     table = gl.results_table(runs)
     cells = table.set_index(["model", "condition"])
     row = gl.summary(runs).query("corpus == 'SST' and model == 'bert'").iloc[0]
