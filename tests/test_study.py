@@ -251,16 +251,35 @@ def test_the_reports_words_on_other_models_follow_from_the_study():
 
 
 def test_the_report_names_the_comparisons_on_reviews_that_stay_open():
-    assert "Seven further comparisons on reviews stay open" in PAGES["study"]
+    assert "Nine further comparisons on reviews stay open" in PAGES["study"]
     unsure = contrasts().query(
         "verdict == 'inconclusive' and corpus not in ['Sarcasm', 'Ironic tweets', 'SST, MiniLM']"
     )
-    assert unsure["corpus"].value_counts().to_dict() == {"Rotten Tomatoes": 5, "SST": 2}
-    on_sst = unsure.query("corpus == 'SST' and adding == 'marks' and low > 0")
-    assert set(on_sst["model"]) == {"sedt_lstm", "bert+tree"}
-    on_tomatoes = unsure.query("corpus == 'Rotten Tomatoes'")
-    assert set(on_tomatoes["model"]) == {"bigru+tree", "bert+tree"}
-    assert (on_tomatoes["low"] < 0).all() and (on_tomatoes["high"] > 0).all()
+    above_zero = unsure.query("low > 0")
+    assert set(above_zero[["corpus", "model", "adding"]].itertuples(index=False)) == {
+        ("SST", "sedt_lstm", "marks"),
+        ("SST", "bert+tree", "marks"),
+        ("Yelp stars", "bert", "marks"),
+    }
+    around_zero = unsure.query("low < 0 < high").groupby("corpus")["model"]
+    assert around_zero.count().to_dict() == {"Rotten Tomatoes": 5, "IMDB": 1}
+    assert around_zero.agg(set).to_dict() == {
+        "Rotten Tomatoes": {"bigru+tree", "bert+tree"},
+        "IMDB": {"sedt_lstm"},
+    }
+    assert len(unsure) == 9
+
+
+def test_the_report_names_the_runs_whose_training_failed():
+    assert "two of the five runs of `sedt_lstm` learned next to nothing" in PAGES["study"]
+    runs = study.runs()
+    best = runs.groupby(["corpus", "model", "condition"])["accuracy"].transform("max")
+    failed = runs[runs["accuracy"] < best - 0.1]
+    arms = failed[["corpus", "model", "condition"]].to_numpy().tolist()
+    assert arms == [["IMDB", "sedt_lstm", "kept"]] * 2
+    assert (failed["accuracy"] < failed["majority"] + 0.05).all()
+    others = runs.query("corpus == 'IMDB' and model == 'sedt_lstm' and accuracy > 0.55")
+    assert len(others) == 8 and others["accuracy"].max() - others["accuracy"].min() < 0.02
 
 
 def test_the_reports_words_on_the_fine_tuned_encoder_follow_from_the_study():
