@@ -15,6 +15,7 @@ from run_study import BLOCKS, SPLITS, Block, planned_arms, run_arms, stored_runs
 
 import grandma_lib as gl
 from grandma_lib.stats.families import SECOND, SIZES
+from grandma_lib.study.sweep import stuck_runs
 
 PAGES = {
     path.stem: " ".join(doc_tables.prose(path.read_text("utf-8")).split())
@@ -273,8 +274,7 @@ def test_the_report_names_the_comparisons_on_reviews_that_stay_open():
 def test_the_report_names_the_runs_whose_training_failed():
     assert "two of the five runs of `sedt_lstm` learned next to nothing" in PAGES["study"]
     runs = study.runs()
-    best = runs.groupby(["corpus", "model", "condition"])["accuracy"].transform("max")
-    failed = runs[runs["accuracy"] < best - 0.1]
+    failed = stuck_runs(runs)
     arms = failed[["corpus", "model", "condition"]].to_numpy().tolist()
     assert arms == [["IMDB", "sedt_lstm", "kept"]] * 2
     assert (failed["accuracy"] < failed["majority"] + 0.05).all()
