@@ -18,9 +18,9 @@ from grandma_lib.core.hub import (
     holds,
     longest_input,
 )
-from grandma_lib.core.packing import pack_layers
 from grandma_lib.learn.batches import padded
 from grandma_lib.learn.layers import real_places
+from grandma_lib.parsing.packing import pack_layers
 
 MAX_SUBWORDS = 512
 

@@ -20,7 +20,7 @@ from tokenizers import pre_tokenizers
 
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.hub import encoder_folder
-from grandma_lib.core.packing import pack_layers
+from grandma_lib.parsing.packing import pack_layers
 from grandma_lib.text.marks import BRACKET_SPELLINGS, plain
 
 WEIGHTS_FORMAT = 2  # format 1 lacks `layers`, and always uses the whole encoder
