@@ -14,6 +14,7 @@ from page_tables.study import contrasts
 from run_study import BLOCKS, SPLITS, Block, planned_arms, run_arms, stored_runs
 
 import grandma_lib as gl
+from grandma_lib.stats.contrasts import THESIS
 from grandma_lib.stats.families import SECOND, SIZES
 from grandma_lib.study.sweep import stuck_runs
 
@@ -50,13 +51,12 @@ def test_the_first_plan_has_every_split_of_every_arm_and_no_other(block):
     assert splits.to_dict() == dict.fromkeys(planned_arms(block), SPLITS)
 
 
-def test_the_second_plan_has_only_whole_arms_that_it_named_and_says_if_any_is_missing():
+def test_the_second_plan_has_every_split_of_every_arm_and_no_other():
     blocks = second_study.BLOCKS.values()
     planned = {(block.name, *arm): block.splits for block in blocks for arm in block.arms}
     runs = gl.load_runs(second_study.FOLDER)
     made = runs.groupby(["corpus", "model", "condition"])["accuracy"].count().to_dict()
-    assert made.items() <= planned.items()
-    assert ("The second plan is not finished" in PAGES["study"]) == (made != planned)
+    assert made == planned
 
 
 def test_an_arm_that_another_process_adds_meanwhile_is_kept(tmp_path, monkeypatch):
@@ -83,10 +83,7 @@ def test_the_second_plan_leaves_the_first_plans_verdicts_as_they_were():
 
 def test_each_family_has_the_size_that_it_is_adjusted_for():
     table = pd.concat([contrasts(), contrasts(controls=True)])
-    counts = table["family"].value_counts()
-    for family, size in SIZES.items():
-        is_growing = family.endswith(SECOND) and "The second plan is not finished" in PAGES["study"]
-        assert counts[family] == size or (is_growing and counts[family] < size)
+    assert table["family"].value_counts()[list(SIZES)].to_dict() == SIZES
 
 
 def test_the_headline_follows_from_the_study():
@@ -108,6 +105,15 @@ def test_the_headline_follows_from_the_study():
     assert set(study.papers_corpora()) <= set(trees["corpus"])
 
 
+def test_the_one_gain_from_the_marks_of_reviews_is_frozen_berts_on_imdb():
+    marks = contrasts().query("adding == 'marks' and corpus in @study.papers_corpora()")
+    [gain] = marks.query("verdict == 'helps'").itertuples()
+    assert (gain.corpus, gain.model) == ("IMDB", "bert")
+    assert gain.difference == marks["difference"].max() and gain.low < 0.01 < gain.high
+    assert marks.query("corpus == 'IMDB' and model == 'bert+tree'")["within_margin"].item()
+    assert f"{100 * gain.difference:.1f} in a hundred on IMDB's" in PAGES["README"]
+
+
 def test_the_report_names_the_marks_that_carry_a_gain():
     kinds = contrasts(controls=True).query("adding.str.contains('against no_')")
     carriers = kinds.query("verdict == 'helps'").groupby("adding")["corpus"].agg(set).to_dict()
@@ -118,7 +124,7 @@ def test_the_report_names_the_marks_that_carry_a_gain():
 
 
 def test_the_report_says_which_predictions_held():
-    made = study.predicted().dropna(subset="difference")
+    made = study.predicted()
     assert list(made.query("not held")["corpus"]) == ["DailyDialog emotions"]
     assert made["in_range"].all() and (made["model"] == "bigru_attn").sum() == 10
     assert (gaps().filter(like="acts") > 0).all()
@@ -204,6 +210,8 @@ def notebook_quotes():
             f"reaches above {100 * reviews['high'].max():.1f} points",
             f"exclamation mark adds {gain('MELD', 'kept, against no_exclamation')} points on MELD",
             f"question mark adds {gain('GoEmotions', 'kept, against no_question')} on GoEmotions",
+            f"frozen BERT gains {gain('IMDB', model='bert')} points from the marks of IMDB",
+            f"marks help frozen BERT, by {gain('IMDB', model='bert')} points",
             f"by {sarcasm.min():.1f} to {sarcasm.max():.1f} points",
             "by {} points on GoEmotions and by {} on SST".format(*bert_tree),
             f"add at most {most(of_bert, 'kept, against flat')} points",
@@ -227,7 +235,7 @@ def test_the_notebooks_written_conclusions_are_the_published_results():
 
 
 def test_the_reports_words_on_other_models_follow_from_the_study():
-    assert "In four places, other models show a gain" in PAGES["study"]
+    assert "In five places, other models show a gain" in PAGES["study"]
     gains = contrasts().query("verdict == 'helps' and not within_margin")
     places = {
         name: set(g[["corpus", "adding"]].itertuples(index=False))
@@ -235,6 +243,7 @@ def test_the_reports_words_on_other_models_follow_from_the_study():
     }
     further = places["secondary"] - places["primary"]
     assert further == {
+        ("IMDB", "marks"),
         ("Sarcasm", "marks"),
         ("GoEmotions", "the tree"),
         ("SST", "the tree"),
@@ -252,7 +261,7 @@ def test_the_reports_words_on_other_models_follow_from_the_study():
 
 
 def test_the_report_names_the_comparisons_on_reviews_that_stay_open():
-    assert "Nine further comparisons on reviews stay open" in PAGES["study"]
+    assert "Ten further comparisons on reviews stay open" in PAGES["study"]
     unsure = contrasts().query(
         "verdict == 'inconclusive' and corpus not in ['Sarcasm', 'Ironic tweets', 'SST, MiniLM']"
     )
@@ -268,7 +277,9 @@ def test_the_report_names_the_comparisons_on_reviews_that_stay_open():
         "Rotten Tomatoes": {"bigru+tree", "bert+tree"},
         "IMDB": {"sedt_lstm"},
     }
-    assert len(unsure) == 9
+    [against] = unsure.query("high < 0").itertuples()
+    assert (against.corpus, against.model, against.adding) == ("IMDB", "bert+tree", THESIS)
+    assert len(unsure) == 10
 
 
 def test_the_report_names_the_runs_whose_training_failed():

@@ -73,7 +73,7 @@ def paper() -> pd.DataFrame:
 
 
 def predicted() -> pd.DataFrame:
-    """Each prediction beside its comparison, if that has been made, and whether it `held`."""
+    """Each prediction beside its comparison, and whether it `held`."""
     table = published("predicted").merge(contrasts(), "left", ["corpus", "model", "adding"])
     in_range = (100 * table["difference"]).between(table["least"], table["most"])
     as_named = table["predicted"].isna() | (table["predicted"] == table["verdict"])
@@ -82,14 +82,13 @@ def predicted() -> pd.DataFrame:
 
 def predictions() -> pd.DataFrame:
     table = predicted()
-    made = table.dropna(subset="difference")
     ranges = [f"{row.least:g} to {row.most:g}" for row in table.itertuples()]
     cells = {
         "range": [one.replace("-inf to", "below").replace("-", "−") for one in ranges],
         "verdict": table["predicted"].fillna(""),
         "why": table["why"].fillna(""),
-        "found": pd.Series(judged(made), made.index).reindex(table.index, fill_value="not run"),
-        "held": made["held"].map({True: "yes", False: "no"}).reindex(table.index, fill_value=""),
+        "found": judged(table),
+        "held": table["held"].map({True: "yes", False: "no"}),
     }
     return table[["corpus", "model", "adding"]].assign(**cells)
 
