@@ -285,7 +285,9 @@ def test_the_report_names_the_comparisons_on_reviews_that_stay_open():
 def test_the_report_names_the_runs_whose_training_failed():
     assert "two of the five runs of `sedt_lstm` learned next to nothing" in PAGES["study"]
     runs = study.runs()
-    failed = stuck_runs(runs)
+    best = runs.groupby(["corpus", "model", "condition"])["accuracy"].transform("max")
+    failed = runs[runs["accuracy"] < best - 0.1]
+    assert stuck_runs(runs).equals(failed)
     arms = failed[["corpus", "model", "condition"]].to_numpy().tolist()
     assert arms == [["IMDB", "sedt_lstm", "kept"]] * 2
     assert (failed["accuracy"] < failed["majority"] + 0.05).all()
