@@ -17,10 +17,10 @@ LONGEST_SCORED = 60
 PASSAGE_WORDS = 60
 
 
-def read_part(
-    source: Path, part: str, parentheses: bool = False, roles: bool = False
-) -> list[list[Tree]]:
-    """The trees of "train", "dev" or "test", a list for each file.
+def read_files(
+    source: Path, part: str | None = None, parentheses: bool = False, roles: bool = False
+) -> dict[str, list[Tree]]:
+    """The trees of each file, by its name. `part` keeps only "train", "dev" or "test".
 
     MASC tags most parentheses as CODE, outside the syntax. They are dropped unless asked for.
     With `roles`, labels keep the function tags of `ROLES`, as in NP-SBJ.
@@ -30,14 +30,25 @@ def read_part(
         wanted = parentheses and node.label == "CODE" and node.word in ("(", ")")
         return node.label in ("CODE", "SU", "-NONE-") and not wanted
 
-    files = []
+    files = {}
     for name, text in sorted(_files(source)):
-        if {0: "test", 1: "dev"}.get(zlib.crc32(name.encode()) % 10, "train") == part:
+        if part in (None, _part_of(name)):
             trees = [_tidied(tree.without(noise), roles) for tree in _trees(name, text)]
-            files.append([Tree(ROOT, _top(tree)) for tree in trees if tree.pruned().children])
+            files[name] = [Tree(ROOT, _top(tree)) for tree in trees if tree.pruned().children]
     if not files:
-        raise GrandmaError(f"No {part} files in {str(source)!r}; give MASC's .mrg files.")
+        raise GrandmaError(f"No {part or 'MASC'} files in {str(source)!r}; give MASC's .mrg files.")
     return files
+
+
+def read_part(
+    source: Path, part: str, parentheses: bool = False, roles: bool = False
+) -> list[list[Tree]]:
+    """`read_files`, as a list of trees for each file."""
+    return list(read_files(source, part, parentheses, roles).values())
+
+
+def _part_of(name: str) -> str:
+    return {0: "test", 1: "dev"}.get(zlib.crc32(name.encode()) % 10, "train")
 
 
 def _files(source: Path) -> Iterator[tuple[str, str]]:
