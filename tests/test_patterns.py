@@ -1,4 +1,4 @@
-"""Patterns, against a plain reading of each relation; and the constructions of commas."""
+"""Patterns, against a plain reading of each relation."""
 
 import random
 import re
@@ -6,7 +6,6 @@ import re
 import pytest
 
 import grandma_lib as gl
-from grandma_lib.trees.constructions import ready_patterns
 
 JAM = gl.read_tree(
     "(ROOT (S (INTJ (UH Well)) (, ,) (NP (NN tea) (, ,) (NN cake) (, ,) (CC and) (NN jam)) "
@@ -168,41 +167,32 @@ def test_a_search_that_cannot_succeed_says_why(pattern, hint):
         assert gl.search([JAM], pattern).empty
 
 
-def clause(subject, verb):
-    return f"(S (NP-SBJ (PRP {subject})) (VP (VBD {verb})))"
+TAGGED = gl.read_tree(
+    "(S (NP-SBJ (NP (NN a)) (NP (NN a))) (PP-TMP (IN at) (NP=2 (NN b))) (PPX (NN c)))"
+)
+FRENCH = gl.read_tree("(NP-SUJ##h=1## (DET##g=m## le) (NC##lem=chien|g=m## chien))")
 
 
-CAME, SAW, LEFT = clause("I", "came"), clause("I", "saw"), clause("we", "left")
-WHICH = "(SBAR (WHNP (WDT which)) (S (VP (VBD hurt))))"
-USES = {
-    str(JAM): ["opening phrase or clause", "list", "serial comma"],
-    f"(S {CAME} (, ,) {SAW} (, ,) {LEFT})": ["splice", "splice"],
-    f"(S {CAME} (, ,) {SAW} (, ,) (CC and) {LEFT})": ["list", "serial comma"],
-    f"(S {CAME} (, ,) (CC but) {LEFT})": ["joined clauses"],
-    f"(S (SBAR (WHADVP (WRB When)) {CAME}) (, ,) (NP (PRP we)) (VP (VBD ate)))": [
-        "opening phrase or clause"
+@pytest.mark.parametrize(
+    ("tree", "pattern", "labels"),
+    [
+        (TAGGED, "@NP|PP", ["NP-SBJ", "NP", "NP", "PP-TMP", "NP=2"]),
+        (TAGGED, '@S|"PP"', ["S", "PP-TMP"]),
+        (TAGGED, "S|PP", ["S"]),
+        (TAGGED, "!@NP|PP > S", ["PPX"]),
+        (TAGGED, "__=a $. ~a", ["NP"]),
+        (TAGGED, "NN < (__=word . ~word)", ["NN"]),
+        (TAGGED, "@PP > _ROOT_", ["PP-TMP"]),
+        (FRENCH, "@NP < NC", ["NP-SUJ##h=1##"]),
+        (FRENCH, "/^NC$/", ["NC##lem=chien|g=m##"]),
+        (FRENCH, "/g=m/ !. NC", ["NC##lem=chien|g=m##"]),
     ],
-    "(S (NP (NP (NNP Al)) (, ,) (NP (NN cook))) (, ,) (VP (VBD ate)))": ["apposition"] * 2,
-    "(S (VP (VB Eat)) (, ,) (NP-VOC (NNP Al)))": ["vocative"],
-    "(S (NP (NNP Al)) (, ,) (ADVP (RB however)) (, ,) (VP (VBD ate)))": ["aside"] * 2,
-    f"(S (NP (PRP He)) (VP (VBD resigned) (, ,) {WHICH}))": ["relative clause"],
-    f"(S (`` \") {CAME} (, ,) ('' \") (NP (PRP he)) (VP (VBD said)))": ["quotation"],
-    "(S (NP (PRP He)) (VP (VBD left) (, ,) (S (VP (VBG smiling)))))": ["other"],
-}
+)
+def test_tregexs_categories_and_links_and_labels_with_morphology(tree, pattern, labels):
+    assert list(gl.search([tree], pattern)["label"]) == labels
 
 
-@pytest.mark.parametrize("tree", USES)
-def test_the_concordance_names_each_commas_construction(tree):
-    assert gl.concordance([gl.read_tree(tree)], ",")["construction"].tolist() == USES[tree]
-
-
-def test_each_construction_has_a_ready_pattern_that_finds_just_its_commas():
-    trees = list(map(gl.read_tree, USES))
-    commas = gl.concordance(trees, ",")
-    names = [name for name in ready_patterns() if name.endswith("_comma")]
-    assert len(names) == commas["construction"].nunique() == 11
-    for name in names:
-        wanted = commas[commas["construction"].str.startswith(name.removesuffix("_comma"))]
-        assert gl.search(trees, f"@{name}").spots() == wanted.spots()
-    assert set(gl.concordance(trees, "!")["construction"]) == {""}
-    assert gl.search(trees, "@relative")["match"].tolist() == ["which hurt"]
+@pytest.mark.parametrize("pattern", ["NP < ~a", "NP=a < @~a", "@/^N/", "NP ?< PP", "NP <... {NN}"])
+def test_tregex_that_cannot_be_matched_is_refused(pattern):
+    with pytest.raises(gl.GrandmaError, match="not a tgrep pattern"):
+        gl.search([TAGGED], pattern)

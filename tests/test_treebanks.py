@@ -104,6 +104,24 @@ def test_a_malformed_tree_is_an_error_or_is_left_out_with_its_line(tmp_path):
         assert len(gl.read_mrg(tmp_path / "a.mrg", skip_malformed=True)) == 2
 
 
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "# sent_id = 1 (a) :)\n{0}\n\n  # text = b\n{1}\n",
+        "{0} # first :(\r\n%% next\r\n{1}\r\n",
+        "<DOC>\n<DATE>1996 (May)</DATE>\n<S ID=1>\n{0}\n</S>\n<S ID=2>\n{1}\n</S>\n</DOC>\n",
+        "<S ID=1>{0}</S>\n<S ID=2> {1} </S>\n",
+        "*x* Copyright (C) 1995 *x*\n/~*\nDogs run (1.1)\n*~/\n{0}\n;; next\n{1}",
+    ],
+)
+def test_comments_and_markup_between_trees_are_skipped(tmp_path, layout):
+    trees = [GOLD, "( (NP (#\n  #) (SYM\n<b>) (NN #tea)))"]
+    (tmp_path / "a.txt").write_bytes(layout.format(*trees).encode())
+    expected = [gl.read_tree(GOLD), gl.read_tree("( (NP (# #) (SYM <b>) (NN #tea)))")]
+    assert is_treebank(tmp_path / "a.txt")
+    assert gl.read_mrg(tmp_path / "a.txt") == expected
+
+
 def test_the_score_command(treebank, capsys):
     (treebank / "mine.txt").write_text("(ROOT (S (NP (PRP I) (VBD slept)) (. .)))")
     assert main(["score", str(treebank / "b.mrg"), str(treebank / "mine.txt")]) == 0
@@ -133,6 +151,10 @@ def test_a_tree_with_other_words_is_left_out_and_named():
         ("( (S (CODE <a>) (VP (VBD left))))", "(ROOT (S (VP (VBD left))))"),
         ("( (IP-MAT (NP-SBJ *con*) (VBD left)) (ID TALE-1700,1.2))", "(ROOT (IP (VBD left)))"),
         ("( (IP-MAT (C 0) (NP *T*-1) (NUM 0)))", "(ROOT (IP (NUM 0)))"),
+        ("( (IP-HLN (QP (CD 0) (M 度)) (PU *)))", "(ROOT (IP (QP (CD 0) (M 度)) (PU *)))"),
+        ("( (CP-Q (NR *ST) (NT 0) (NP (-NONE- *pro*))))", "(ROOT (CP (NR *ST) (NT 0)))"),
+        ("( (CP-QUE (WNP-1 0) (VBD left)))", "(ROOT (CP (VBD left)))"),
+        ("( (NP##h=1## (NC chien)))", "(ROOT (NP (NC chien)))"),
         ("( (S (NFP *) (CD 0)))", "(ROOT (S (NFP *) (CD 0)))"),
     ],
 )

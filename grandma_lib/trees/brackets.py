@@ -16,6 +16,22 @@ _PIECES = r"\(\s*([^\s()]+)\s+({word})\s*\)|\(\s*([^\s()]*)|(\))|({word})"
 _PIECE = re.compile(_PIECES.format(word=_WORD))
 # NLTK reads a bracket after a backslash as part of the word. Penn's own files have no such rule.
 _NLTK_PIECE = re.compile(_PIECES.format(word=r"(?:\\[()]|[^\s()]|\xa0)++"))
+# What treebanks write between their trees. A word such as # is told by the bracket that follows it.
+_REMARK = re.compile(
+    r"""^[ \t]* (?:\#|%%|;;|//|\*x\*) (?!\S*\)) .*   # a comment line, or Penn's copyright line
+    | (?<=\)) [ \t]+ \# .*                          # a comment after a tree
+    | ^/~?\* (?s:.*?) \*~?/                         # a block comment of CorpusSearch
+    | ^[ \t]* <(\w+)[^<>\n]*> (?!\s*\() [^<>\n]* </\1>   # as <DATE>1996</DATE>
+    | ^[ \t]* (?:<[^<>\n]*>[ \t]*)++ (?![^\s(]*\)) # markup that starts a line, as <S ID=1>
+    | (?<=\)) [ \t]* </\w+>                         # markup that follows a tree
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+def without_remarks(text: str) -> str:
+    """Blank out a treebank's comments and markup. Every tree keeps its line and its column."""
+    return _REMARK.sub(lambda remark: re.sub(r"[^\n]", " ", remark[0]), text)
 
 
 @dataclass
@@ -27,6 +43,7 @@ class _Open:
 
 def read_trees(text: str, first_line: int = 1) -> Iterator[Tree]:
     """Every tree in a text, such as a `.mrg` file. An unlabelled outer bracket becomes ROOT."""
+    text = without_remarks(text)
 
     def failure(position: int, cause: str, remedy: str) -> GrandmaError:
         line = text.count("\n", 0, position) + first_line
@@ -67,6 +84,15 @@ def read_trees(text: str, first_line: int = 1) -> Iterator[Tree]:
     if stack:
         cause = f"'({stack[-1].label}' is never closed"
         raise failure(stack[-1].position, cause, f"Add {len(stack)} more ')'")
+
+
+def indented(tree: Tree, depth: int = 0) -> str:
+    """A tree's brackets as treebanks lay them out, with each phrase that has phrases opened up."""
+    if not any(child.children for child in tree.children):
+        return str(tree)
+    margin = "\n" + "  " * (depth + 1)
+    inside = "".join(margin + indented(child, depth + 1) for child in tree.children)
+    return f"({tree.label}{inside})"
 
 
 def read_tree(text: str) -> Tree:

@@ -1,5 +1,6 @@
 """Find the nodes of one tree that fit a pattern."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -27,7 +28,9 @@ class Matcher:
     """A word that is spelt like its tag is reached only from that tag, so it never counts twice."""
 
     def __init__(self, tree: Tree) -> None:
+        self._tree = tree
         self._nodes = Nodes(tree)
+        self._chosen: dict[Pattern, set[int]] = {}
         self._tested: dict[Pattern, set[int]] = defaultdict(set)
         self._fitting: dict[Pattern, set[int]] = defaultdict(set)
 
@@ -67,14 +70,27 @@ class Matcher:
             case "not":
                 return [one for one in tries if not self._kept(pattern.parts[0], [one])]
             case "bind":
-                return [_Try(node, (*names, (value, node))) for node, names in tries]
+                return [_Try(node, (*given, (value, node))) for node, given in tries]
             case "same":
                 return [one for one in tries if one.named(value) == one.node]
+            case "alike":
+                names = self._nodes.names
+                return [one for one in tries if names[one.named(value)] == names[one.node]]
+            case "chosen":
+                chosen = self._chosen_by(pattern)
+                return [one for one in tries if one.node in chosen]
             case "at":
                 return [w for one in tries for w in self._via(one, pattern, [one.named(value)])]
             case "relation":
                 return self._related(pattern, tries)
         return tries
+
+    def _chosen_by(self, pattern: Pattern) -> set[int]:
+        """The nodes at the places that a pattern's function picks. A tag stands for its word."""
+        if pattern not in self._chosen:
+            places = self._nodes.places  # in order, so the first node at a place is the tag
+            self._chosen[pattern] = {bisect_left(places, at) for at in pattern.value(self._tree)}
+        return self._chosen[pattern]
 
     def _related(self, pattern: Pattern, tries: list[_Try]) -> list[_Try]:
         others = relation(pattern.value)

@@ -12,6 +12,7 @@ import regex
 
 from grandma_lib.core.errors import GrandmaError, choose, shortened
 from grandma_lib.trees.relations import relation
+from grandma_lib.trees.treebank import without_features
 
 LONGEST_PATTERN = 5000  # characters
 _DEEPEST = 50  # brackets
@@ -24,6 +25,7 @@ _PIECE = regex.compile(
     | (?P<definition> @\s+\w+ )
     | (?P<macro> @[\w-]+ )
     | (?P<name> =\w+ )
+    | (?P<link> ~\w+ )
     | (?P<sign> [][()!&|;:'] )
     | (?P<bare> [^][\s;:.,&|<>()$!@%'^="/] [^][\s;:.,&|<>()$!@%'^=]* (?:(?<=PRP|WP)\$)? )
     | (?P<end> $ )
@@ -44,6 +46,8 @@ class Pattern:
     | relation      | stands in the relation `value` to a node that fits the part |
     | all, any, not | fits all, any or none of the `parts`                       |
     | bind, same    | takes the name `value`; is the node of that name           |
+    | alike         | has the same label or word as the node named `value`       |
+    | chosen        | is at one of the places in `Tree.spans` that `value(tree)` gives |
     | at            | whatever it is, if the node named `value` fits the part    |
     """
 
@@ -54,7 +58,9 @@ class Pattern:
     @cached_property
     def has_names(self) -> bool:
         """Whether it gives a node a name, or uses one."""
-        return self.kind in ("bind", "same", "at") or any(part.has_names for part in self.parts)
+        if self.kind in ("bind", "same", "alike", "at"):
+            return True
+        return any(part.has_names for part in self.parts)
 
 
 def combined(kind: str, parts: list[Pattern]) -> Pattern:
@@ -133,7 +139,8 @@ class _Reader:
             return self._inside(self._expression, ")")
         if self._take("!"):
             return Pattern("not", parts=(self._inside(self._node),))
-        choices = [self._choice()]
+        any_tags = self._is_category()  # as in Tregex, the @ of @NP|PP holds for both
+        choices = [self._choice(any_tags)]
         given = []
         while True:
             if name := self._take("name")[1:]:
@@ -142,25 +149,39 @@ class _Reader:
             if not self._is("|") or self._is_relation(1):
                 return combined("all", [combined("any", choices), *given])
             self._take("|")
-            choices.append(self._choice())
+            choices.append(self._choice(any_tags))
 
-    def _choice(self) -> Pattern:
+    def _is_category(self) -> bool:
+        """Whether the next piece is a label with any function tags, as @NP, and not a macro."""
+        name = self._pieces[-1][1][1:]
+        return self._is("macro") and name.isupper() and name not in self._macros
+
+    def _choice(self, any_tags: bool) -> Pattern:
         if self._is("name"):
             return Pattern("same", self._known_name())
+        if self._is("link"):
+            return Pattern("alike", self._known_name("link"))
+        if self._is_category():
+            return self._category(self._take("macro")[1:])
         if place := self._take("place"):
             return Pattern("place", [int(number) for number in regex.findall(r"\d+", place)])
         if name := self._take("macro")[1:]:
-            if name.isupper() and name not in self._macros:  # as in Tregex: any function tags
-                return Pattern("label", self._searching(f"^{regex.escape(name)}([-=]|$)"))
             return self._macros[choose("ready pattern", name, self._macros)]
         if not (spelt := self._take("bare", "quoted", "expression")):
             raise self._unexpected("a label or a word")
+        if spelt == "_ROOT_":  # Tregex's name for the top node
+            return Pattern("place", [])
         flags = "(?i)" if spelt.startswith("i@") else ""
         spelt = spelt.removeprefix("i@")
         if spelt.startswith("/") or spelt in ("*", "__"):
             return Pattern("label", self._searching(flags + spelt[1:-1]))
         word = regex.sub(r'\\(["\\])', r"\1", spelt[1:-1]) if spelt[0] == '"' else spelt
+        if any_tags:
+            return self._category(word, flags)
         return Pattern("label", self._searching(rf"{flags}^{regex.escape(word)}\Z"))
+
+    def _category(self, label: str, flags: str = "") -> Pattern:
+        return Pattern("label", self._searching(f"{flags}^{regex.escape(label)}([-=]|$)"))
 
     def _searching(self, expression: str) -> Callable[[str], bool]:
         try:
@@ -171,7 +192,8 @@ class _Reader:
         @cache
         def fits(name: str) -> bool:
             try:
-                return bool(compiled.search(name, timeout=1))
+                spellings = {name, without_features(name)}
+                return any(compiled.search(spelling, timeout=1) for spelling in spellings)
             except TimeoutError:
                 raise GrandmaError(
                     f"The regular expression /{expression[:60]}/ takes over a second on "
@@ -190,11 +212,11 @@ class _Reader:
         self._depth -= 1
         return found
 
-    def _known_name(self) -> str:
-        if not (name := self._take("name")[1:]):
+    def _known_name(self, kind: str = "name") -> str:
+        if not (spelt := self._take(kind)):
             raise self._unexpected("a name such as =n")
-        if name not in self._names:
-            raise self._failure(f"no node before ={name} has that name, as NP={name} would")
+        if (name := spelt[1:]) not in self._names:
+            raise self._failure(f"no node before {spelt} has that name, as NP={name} would")
         return name
 
     def _is(self, *kinds: str, ahead: int = 0) -> bool:

@@ -17,7 +17,7 @@ from grandma_lib.core.files import (
     holds_files,
     members,
 )
-from grandma_lib.trees.brackets import read_trees
+from grandma_lib.trees.brackets import read_trees, without_remarks
 from grandma_lib.trees.glossary import ROLES
 from grandma_lib.trees.tree import ROOT, SILENT, Tree
 
@@ -25,6 +25,9 @@ ROOTS = (ROOT, "TOP", "S1", "VROOT")  # what treebanks call the bracket around a
 _ENDINGS = (".mrg", ".ptb")
 _UNSAID = (SILENT, "CODE", "SU")  # traces, and the transcribers' codes for speakers and turns
 _ROLE_TAG = re.compile(rf"-(?:{'|'.join(ROLES)})\b")
+_FEATURES = re.compile(r"(?<=.)##.*##")
+_STARRED = re.compile(r"\*(\w+\*)?(-\d+)?")  # *, *con* and *T*-1
+_CAN_BE_ZERO = re.compile(r"C|P|CONJ|W[A-Z]+")  # a missing "that", "which" and the like
 _FIRST_TREE = re.compile(r"\s*\(\s*(?:\(|[A-Z][\w-]*\s*\()")
 
 
@@ -45,7 +48,6 @@ def read_mrg(
     failures: list[str] = []
     trees = []
     for name, text in sorted(_texts(found, encoding).items()):
-        text = re.sub(r"(?m)^\*x\*.*", "", text)  # Penn's copyright lines
         try:
             trees += list(read_trees(text))
         except GrandmaError as error:
@@ -70,17 +72,28 @@ def is_treebank(source: str | Path, encoding: str | None = None) -> bool:
         with members(path) as files:
             return any(map(_is_mrg, files))
     file = File.at(path).gunzipped()
-    may_be = b"(" in file.read(100)
-    return _is_mrg(file) or (may_be and bool(_FIRST_TREE.match(TextFile(file, encoding).head())))
+    if _is_mrg(file):
+        return True
+    try:
+        head = TextFile(file, encoding).head()
+    except GrandmaError:  # not a text file, but perhaps a spreadsheet
+        return False
+    return bool(_FIRST_TREE.match(without_remarks(head)))
+
+
+def without_features(label: str) -> str:
+    """A label without the morphology that SPMRL's treebanks add: NC for NC##lem=chien|g=m##."""
+    return _FEATURES.sub("", label)
 
 
 def plain_label(label: str) -> str:
     """A label without its function tags and indices: NP for NP-SBJ-1."""
+    label = without_features(label)
     return label if label.startswith("-") else re.split("[-=]", label)[0]
 
 
 def as_said(tree: Tree) -> Tree:
-    """A gold tree less its traces, its transcribers' codes and its id."""
+    """A gold tree without its traces, its transcribers' codes and its id."""
     is_historical = any(child.label.startswith(("ID", "IP-", "CP-")) for child in tree.children)
     is_historical |= tree.label.startswith(("IP-", "CP-"))
     return tree.without(
@@ -89,9 +102,15 @@ def as_said(tree: Tree) -> Tree:
 
 
 def _is_historical_note(node: Tree) -> bool:
-    """Penn's historical treebanks have no -NONE-: they write (NP-SBJ *con*) and (C 0)."""
-    is_zero = node.word == "0" and not node.label.startswith("NUM")
-    return node.label in ("ID", "METADATA") or (node.word or "").startswith("*") or is_zero
+    """Penn's historical treebanks have no -NONE-: they write (NP-SBJ *con*) and (C 0).
+
+    The Chinese Treebank also calls its clauses IP and CP, so its numerals and marks must stay.
+    """
+    if node.word == "0":
+        return bool(_CAN_BE_ZERO.fullmatch(plain_label(node.label)))
+    if _STARRED.fullmatch(node.word or ""):
+        return node.label != "PU"
+    return node.label in ("ID", "METADATA")
 
 
 def as_parsed(tree: Tree) -> Tree:
@@ -135,7 +154,7 @@ def _sound_trees(name: str, text: str, failures: list[str]) -> list[Tree]:
     """A tree starts with a bracket in the first column, so one fault spoils no other tree."""
     trees = []
     lines_before = 0
-    for entry in re.split(r"\n(?=\()", text):
+    for entry in re.split(r"\n(?=\()", without_remarks(text)):
         try:
             trees += list(read_trees(entry, first_line=lines_before + 1))
         except GrandmaError as error:
