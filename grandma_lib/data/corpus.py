@@ -3,12 +3,13 @@
 import html
 import re
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from grandma_lib.core.cache import key_of
-from grandma_lib.core.errors import GrandmaError, whole_number
+from grandma_lib.core.errors import GrandmaError, counted, whole_number
 from grandma_lib.text.languages import ENGLISH
 
 UNLABELLED = ""  # the label of a row that has none. Only an audit keeps such rows.
@@ -28,6 +29,8 @@ class Corpus:
         sources: Each `text`, where it stood, and any `tree` of its own. See `source_rows`.
         marked_column: Where the texts have been cleaned of marks, the column that still has them.
         language: The code of the texts' language.
+        left_out: How many of the file's rows were left out, for each reason, such as "no label".
+        unlabelled: Likewise for the rows that an audit keeps without their label.
     """
 
     name: str
@@ -38,6 +41,8 @@ class Corpus:
     sources: pd.DataFrame | None = None
     marked_column: str | None = None
     language: str = ENGLISH
+    left_out: dict[str, int] = field(default_factory=dict)
+    unlabelled: dict[str, int] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -58,6 +63,17 @@ class Corpus:
         """The labels, in order; 2 comes before 10."""
         labels = sorted(set(self.frame["label"].unique()) - {UNLABELLED})
         return sorted(labels, key=int) if all(re.fullmatch(r"-?\d+", x) for x in labels) else labels
+
+    @property
+    def overview(self) -> str:
+        """The columns that were read and the rows that were left out. Every answer starts so."""
+        columns = [f"{role} {name!r}" for role, name in self.columns.items()]
+        if columns and "group" not in self.columns:
+            columns.append("no group")
+        sentences = [f"Columns: {', '.join(columns)}."] if columns else []
+        sentences += describe_rows("Left out", self.left_out) or ["No rows were left out."]
+        sentences += describe_rows("Accuracy leaves out", self.unlabelled)
+        return " ".join(sentences)
 
     @property
     def data_hash(self) -> str:
@@ -94,12 +110,27 @@ class Corpus:
         """
         notes = list(self.notes)
         places = stratified_sample(pd.Categorical(self.frame["label"]), rows, seed, notes)
+        return self._subset(places, notes=notes)
+
+    def splittable(self) -> "Corpus":
+        """Without the classes of a single row, which cannot be both trained and tested on."""
+        has_company = self.frame["label"].duplicated(keep=False)
+        lost = {"a label that no other row has": int((~has_company).sum())}
+        notes = self.notes + describe_rows("Left out", lost)
+        return self._subset(np.flatnonzero(has_company), notes=notes, left_out=self.left_out | lost)
+
+    def _subset(self, places: np.ndarray, **changes: Any) -> "Corpus":
         if len(places) == len(self):
             return self
         frame = self.frame.iloc[places].reset_index(drop=True)
         whole = self._sources
         sources = None if whole is None else whole.iloc[places]
-        return replace(self, frame=frame, notes=notes, sources=sources)
+        return replace(self, frame=frame, sources=sources, **changes)
+
+
+def describe_rows(verb: str, counts: dict[str, int]) -> list[str]:
+    """A sentence for each reason, as in "Left out 2 rows with no label."."""
+    return [f"{verb} {counted(count, 'row')} with {reason}." for reason, count in counts.items()]
 
 
 def stratified_sample(labels: pd.Categorical, rows: int, seed: int, notes: list[str]) -> np.ndarray:

@@ -39,6 +39,7 @@ class Request:
     label: Column = None
     encoding: str | None = None
     language: str = ENGLISH
+    unit: str | None = None
     labelled: bool = True  # if not, plain prose is welcome too
     prose_first: bool = False  # whether a .txt file whose commas read as prose is prose
     keeps_unlabelled: bool = False

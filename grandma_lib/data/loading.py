@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from grandma_lib.core.downloads import fetch
-from grandma_lib.core.errors import GrandmaError, shortened, whole_number
+from grandma_lib.core.errors import GrandmaError, choose, shortened, whole_number
 from grandma_lib.data import parts, texts
 from grandma_lib.data.columns import (
     Ambiguous,
@@ -26,7 +26,13 @@ from grandma_lib.data.formats import Request
 from grandma_lib.data.given_trees import checked_trees
 from grandma_lib.data.labels import LabelMap, check_classes, classes_of
 from grandma_lib.data.named import BUILT_IN, CORPORA, NamedCorpus, named_corpus
-from grandma_lib.data.sources import NAMES_ARE_NO_LABELS, Raw, paths_of, read_paths
+from grandma_lib.data.sources import (
+    NAMES_ARE_NO_LABELS,
+    Raw,
+    holds_long_prose,
+    paths_of,
+    read_paths,
+)
 from grandma_lib.text.languages import checked
 
 Source: TypeAlias = str | Path | Sequence[str | Path] | pd.DataFrame
@@ -47,6 +53,7 @@ def load_corpus(
     encoding: str | None = None,
     trees: Column = None,
     language: str | None = None,
+    unit: str | None = None,
 ) -> Corpus:
     """Read a labelled corpus.
 
@@ -67,12 +74,13 @@ def load_corpus(
         trees: A column of bracketed trees, which a sweep reads with parser="given". SST's files
             bring their own.
         language: The texts' code, such as "de". By default, English.
+        unit: "paragraph" cuts .txt files into paragraphs, labelled by their subfolder or file.
 
     Returns:
         The corpus. Its `notes` say what was left out, repaired or guessed.
     """
     asked = {"group": group, "label": label, "text": text, "split": split, "trees": trees}
-    request = Request(encoding=encoding, language=checked(language))
+    request = Request(encoding=encoding, language=checked(language), unit=unit)
     return _load(source, asked, mapping, rows, seed, request)
 
 
@@ -101,7 +109,11 @@ def _load(
 
 
 def load_texts(
-    source: Source = "rt_sentences", text: Column = None, *, encoding: str | None = None
+    source: Source = "rt_sentences",
+    text: Column = None,
+    *,
+    encoding: str | None = None,
+    unit: str | None = None,
 ) -> list[str]:
     """Read the texts of any corpus, labelled or not.
 
@@ -110,10 +122,13 @@ def load_texts(
             holds a text in each paragraph, or in each line if it has no blank line.
         text: The column of texts, by name or numbered from 0. By default it is guessed.
         encoding: How the file's bytes are read. By default it is detected.
+        unit: "paragraph" cuts .txt files into paragraphs, as `load_corpus` does.
 
     Returns:
         The texts, in their order.
     """
+    if unit is not None:
+        return list(_paragraphs(source, Request(encoding=encoding, unit=unit)).frame["text"])
     try:  # a .txt file or a folder may be a labelled corpus, whose labels are not part of the text
         raw = _read_labelled(source, text, encoding)
     except GrandmaError:
@@ -124,6 +139,35 @@ def load_texts(
     if not found:
         raise GrandmaError(f"{raw.name!r} holds no text. Give a file with a text on each line.")
     return found
+
+
+def load_prose(
+    source: Source,
+    *,
+    unit: str | None = None,
+    encoding: str | None = None,
+    language: str | None = None,
+) -> Corpus | None:
+    """The paragraphs of long text files, labelled by their source, even if there is only one.
+
+    Any other source gives None, unless `unit` asks for paragraphs.
+    """
+    request = Request(encoding=encoding, language=checked(language), unit=unit or "paragraph")
+    if unit is None:
+        if isinstance(source, pd.DataFrame) or named_corpus(source):
+            return None
+        if not holds_long_prose(paths_of(source, ""), request):
+            return None
+    return _paragraphs(source, request)
+
+
+def _paragraphs(source: Source, request: Request) -> Corpus:
+    raw = _read(source, request)
+    found = texts.repaired(raw.table["text"], request.notes)
+    frame = pd.DataFrame({"text": found, "label": [x.casefold() for x in raw.table["label"]]})
+    files = list(map(str, raw.documents))
+    sources = frame[["text"]].assign(source_row=raw.table.index, source_file=files)
+    return Corpus(raw.name, frame, request.notes, sources=sources, language=request.language)
 
 
 def _read_labelled(source: Source, text: Column, encoding: str | None) -> Raw:
@@ -152,10 +196,13 @@ def load_audited(
     encoding: str | None = None,
     language: str | None = None,
     no_labels: bool = False,
+    unit: str | None = None,
 ) -> Corpus:
     """Every text of a source, with its label or else `UNLABELLED`. See `load_corpus`."""
     notes = []
     language = checked(language)
+    if unit is not None:
+        return load_corpus(source, rows=rows, mapping=mapping, seed=seed, unit=unit)
     if not no_labels:
         try:
             if (label, mapping, group) == (None, None, None):
@@ -178,6 +225,8 @@ def load_audited(
 
 
 def _read(source: Source, request: Request) -> Raw:
+    if request.unit is not None:
+        choose("unit", request.unit, ["paragraph"])
     if isinstance(source, pd.DataFrame):
         return Raw.of_one("dataframe", source.reset_index(drop=True))
     if entry := named_corpus(source):

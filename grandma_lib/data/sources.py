@@ -3,7 +3,8 @@
 import glob
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -24,6 +25,7 @@ from grandma_lib.data.columns import Ambiguous
 from grandma_lib.data.formats import PROSE_ENDING, Request, read_file
 from grandma_lib.data.parts import PARTS, part_named_by
 from grandma_lib.data.tables import compact_table
+from grandma_lib.text.prose import paragraphs_in
 
 NAMES_ARE_NO_LABELS = "A file's name is never read as a label."
 _TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet", ".xlsx", ".gz")
@@ -67,6 +69,8 @@ def paths_of(source: str | Path | Sequence[str | Path], otherwise: str) -> list[
 
 def read_paths(paths: Sequence[Path], request: Request) -> Raw:
     """Whatever is at these paths, as one table. Several files are read as their folder would be."""
+    if request.unit:
+        return _read_paragraphs(paths, request)
     if len(paths) > 1:
         return _read_listed([Path(os.path.abspath(path)) for path in paths], request)
     [path] = paths
@@ -83,6 +87,48 @@ def read_paths(paths: Sequence[Path], request: Request) -> Raw:
         return _read_classes(stem, data, request) or _read_tables(
             stem, data, _tables(data, request), request
         )
+
+
+@contextmanager
+def _files_at(paths: Sequence[Path]) -> Iterator[list[File]]:
+    if len(paths) == 1 and holds_files(paths[0]):
+        with members(paths[0]) as files:
+            yield [file for file in files if _is_data(file.path)]
+    else:
+        whole = [Path(os.path.abspath(path)) for path in paths]
+        root = os.path.commonpath([path.parent for path in whole])
+        yield [File.at(path, path.relative_to(root).as_posix()) for path in whole]
+
+
+def holds_long_prose(paths: Sequence[Path], request: Request) -> bool:
+    """Whether these are mostly plain text files, of more than about a page on average."""
+    with _files_at(paths) as files:
+        prose = [file for file in files if _is_prose(file.path)]
+        if len(prose) <= len(files) / 2 or sum(file.size for file in prose) <= 2000 * len(prose):
+            return False
+        head = request.decode(prose[0]).head()
+        return not re.match(r"\s*\(\s*\S*\s*\(|__label__|.*\S\t", head)
+
+
+def _read_paragraphs(paths: Sequence[Path], request: Request) -> Raw:
+    name = Path(os.path.commonpath([path.resolve() for path in paths])).name.split(".")[0]
+    with _files_at(paths) as files:
+        prose = [file for file in files if _is_prose(file.path)]
+        check_size(name, sum(file.size for file in prose))
+        data = {file.path: file.read() for file in prose}
+    if not data:
+        raise GrandmaError(f"unit is 'paragraph', but {name!r} has no .txt file. Leave `unit` out.")
+    shared = len(os.path.commonprefix([path.parent.parts for path in data]))
+    rows, documents, places = [], [], []
+    for path in sorted(data):
+        text = request.decode(File.holding(data[path], path.name)).read()
+        label = (*path.parent.parts, path.stem)[shared]
+        for place, paragraph in enumerate(paragraphs_in(text)):
+            rows.append((paragraph, label))
+            documents.append(path)
+            places.append(place)
+    table = compact_table(rows, ["text", "label"]).set_axis(places)
+    return Raw(name, table, pd.Categorical([str(path.parent) for path in documents]), documents)
 
 
 def _read_listed(paths: list[Path], request: Request) -> Raw:
