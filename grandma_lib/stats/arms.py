@@ -205,9 +205,8 @@ def _require_pairable(study: pd.DataFrame, corpus: str) -> None:
             )
     if "code" not in study:
         return
-    version = (
-        study["code"].fillna("").astype(str).str.extract("^((?:un)?version.*?)(?:; cond|$)")[0]
-    )
+    code = study["code"].astype("string")  # a column of nothing but NaN is numeric
+    version = code.str.extract("^((?:un)?version.*?)(?:; cond|$)")[0]
     by_model = version.groupby(study["model"].str.removesuffix("+tree")).nunique()
     by_arm = study.groupby(["model", "condition"])["code"].nunique().groupby("model").max()
     for model, count in [*by_model.items(), *by_arm.items()]:

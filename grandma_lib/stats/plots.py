@@ -120,13 +120,13 @@ def answer_figure(
     left = panels[0]
     for axes, (heading, part) in zip(panels, parts.items(), strict=True):
         _band(axes, margin, labelled=axes is left)
-        _gains(axes, part.assign(y=part["corpus"].map(places)))
+        _gains(axes, part.assign(y=[places[corpus] for corpus in part["corpus"]]))
         axes.set_title(heading)
         axes.tick_params("y", length=0)
         for place in set(range(1, len(labels))) - set(places.values()):
             axes.axhline(place, color="0.75", linewidth=0.6)
     hollow = {"color": "0.5", "marker": "D", "markersize": 4 * scale(), "markerfacecolor": "white"}
-    below = counts.assign(y=counts["corpus"].map(places) + 0.3)
+    below = counts.assign(y=[places[corpus] + 0.3 for corpus in counts["corpus"]])
     dots(left, below, "difference", linewidth=1, **hollow)
     left.set_yticks(range(len(labels)), labels)
     for place, label in enumerate(left.get_yticklabels()):
