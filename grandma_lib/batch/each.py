@@ -20,6 +20,7 @@ from grandma_lib.batch.record import (
     read_record,
 )
 from grandma_lib.core.errors import GrandmaError
+from grandma_lib.core.files import FileInUse
 from grandma_lib.core.progress import tell
 
 _UNFINISHED = "It has not finished. Run the same command again to resume."
@@ -75,11 +76,14 @@ def run_each(
                 tell(f"Starting {name} = {member.value}")
                 save()
                 folder.prepare(own, work, {} if in_the_way else read_record(own).notebooks, up=True)
+                folder.require_movable(own, work)
                 reason = "this batch takes their place" if in_the_way else "their batch has changed"
                 folder.withdraw(out, reason, whole=in_the_way)
                 in_the_way = False
                 folder.move_in(own, work)
             member.failure = ""
+        except FileInUse:
+            raise  # the run itself has not failed, and nothing has moved
         except GrandmaError as error:
             member.failure = str(error)
             tell(f"{name} = {member.value} failed; going on with the rest.")

@@ -28,7 +28,7 @@ from grandma_lib.batch.record import (
 )
 from grandma_lib.core.cache import sha256_of
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.core.files import EARLIER, set_aside, visible_files
+from grandma_lib.core.files import EARLIER, require_closed, set_aside, visible_files
 from grandma_lib.core.progress import tell
 from grandma_lib.show.page import is_our_page
 
@@ -79,7 +79,7 @@ def prepare(
                 f"{str(target)!r} was written or edited by you, and would be overwritten. "
                 "Move it, or choose another --out."
             )
-    leaving = {*_displaced(old, work), *(path.stem for path, _ in work)}
+    leaving = _leaving(old, work)
     kept = {name: entry for name, entry in old.items() if name not in leaving}
     stage = out / _STAGE
     done = _resumed(stage, work)
@@ -100,8 +100,16 @@ def prepare(
     record.write(stage)
 
 
+def require_movable(out: Path, work: Work) -> None:
+    """Check that no file that `move_in` would move or replace is open in another program."""
+    old = read_record(out).notebooks
+    leaving = [file for name in _leaving(old, work) for file in old[name].files]
+    require_closed(out, [*leaving, *_stamps(out / _STAGE)])
+
+
 def move_in(out: Path, work: Work) -> None:
     """Move a prepared run into its folder. Moving needs no room, so a full disk cannot stop it."""
+    require_movable(out, work)
     stage = out / _STAGE
     old = read_record(out)
     reasons = _displaced(old.notebooks, work)
@@ -153,6 +161,11 @@ def _is_ours(out: Path, name: str, record: Record) -> bool:
     ):
         return True
     return record.has_unchanged(out, name)
+
+
+def _leaving(old: Entries, work: Work) -> set[str]:
+    """The earlier notebooks that this run would replace or set aside."""
+    return {*_displaced(old, work), *(path.stem for path, _ in work if path.stem in old)}
 
 
 def _displaced(old: Entries, work: Work) -> dict[str, str]:

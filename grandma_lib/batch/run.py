@@ -93,6 +93,7 @@ def _run_once(out: Path, work: folder.Work) -> None:
         out, work, {} if replaces_a_batch else old.notebooks, old.batch if reports else None
     )
     if replaces_a_batch:
+        folder.require_movable(out, work)
         folder.withdraw(out, "a single run takes their place", whole=True)
     folder.move_in(out, work)
     if old.batch and reports:

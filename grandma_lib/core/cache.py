@@ -17,6 +17,7 @@ from typing import TypeVar
 from platformdirs import user_cache_path
 
 from grandma_lib.core.errors import GrandmaError, GrandmaWarning
+from grandma_lib.core.files import require_closed
 from grandma_lib.core.progress import progress
 
 T = TypeVar("T")
@@ -103,6 +104,7 @@ def replacing(path: Path) -> Iterator[Path]:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield scratch
+            require_closed(path.parent, [path.name])
             os.replace(scratch, path)
         finally:
             scratch.unlink(missing_ok=True)

@@ -10,7 +10,7 @@ import sysconfig
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -166,8 +166,25 @@ def visible_files(folder: Path, pattern: str = "*") -> list[Path]:
     return sorted(filter(visible, folder.rglob(pattern)))
 
 
-def set_aside(out: Path, names: Iterable[str], reason: str) -> Path:
+class FileInUse(GrandmaError):
+    """Another program holds a file open, which on Windows stops it from being moved or replaced."""
+
+
+def require_closed(folder: Path, names: Iterable[str]) -> None:
+    """Check that all these files can be moved, before the first of them is."""
+    for path in (folder / name for name in names if (folder / name).is_file()):
+        try:
+            os.replace(path, path)  # changes nothing, but needs the same access as a real move
+        except PermissionError:
+            raise FileInUse(
+                f"{str(path)!r} cannot be replaced, probably because it is open in another "
+                "program, such as Excel. Close the file and try again."
+            ) from None
+
+
+def set_aside(out: Path, names: Sequence[str], reason: str) -> Path:
     """Move some of an output folder's files into a new folder under it, and say so."""
+    require_closed(out, names)
     aside = next(path for n in count(1) if not (path := out / EARLIER / str(n)).exists())
     for name in names:
         if (out / name).exists():

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from grandma_lib.core.cache import sha256_of
-from grandma_lib.core.files import set_aside
+from grandma_lib.core.files import require_closed, set_aside
 from grandma_lib.core.spreadsheets import write_csv
 from grandma_lib.show.page import is_our_page, write_document
 
@@ -15,6 +15,7 @@ def write_report(page: Path, title: str, body: str, tables: dict[str, pd.DataFra
     """Write a page, whose body is HTML, and beside it each table that is not None."""
     folder = page.parent
     present = [name for name in (page.name, *tables) if (folder / name).exists()]
+    require_closed(folder, present)
     if foreign := [name for name in present if not _is_ours(page, name)]:
         set_aside(folder, foreign, f"{foreign[0]} was written or edited by you")
     sums = ""
