@@ -1,4 +1,4 @@
-"""Two tests of whether a model notices a mark because of its meaning. See docs/probe.md."""
+"""The probe's items, and three tests of an encoder's embeddings on them. See docs/probe.md."""
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
@@ -23,6 +23,7 @@ SAME_EDIT = "same edit"
 PARAPHRASE = "paraphrase"
 LEANING = "leaning"
 CHANCE = {SAME_EDIT: 0.5, PARAPHRASE: 0.25, LEANING: 0.5}
+COLUMNS = ["model", "design", "kind", "items", "frames", "share", "low", "high", "chance"]
 _TIE = 1e-12
 
 
@@ -74,28 +75,45 @@ def probe_items(
     Args:
         models: One or a list of what `probe` takes.
         items: A table from `load_items`. By default, the package's own.
-        by_kind: Whether to score each kind of item apart.
+        by_kind: Whether to score each kind of item separately.
 
     Returns:
         A row for each model and design: the `share` of items that it gets right, a 95% interval
         from resampling whole frames, and what `chance` would get.
     """
-    items = load_items() if items is None else items
-    need_columns(items, ["kind", "frame", *SENTENCES], "items", "Give a table from `load_items`.")
+    items = items_to_score(items, SENTENCES)
     embedders = list(map(encoder_for, one_or_more(models)))
     rows = []
     with progress(len(embedders), "probing") as bar:
         for embedder in embedders:
             vectors = embedder.vectors(items[SENTENCES].to_numpy().ravel().tolist())
             sixes = vectors.reshape(len(items), len(SENTENCES), -1)
-            scored = pd.DataFrame([_score(*six) for six in sixes], items.index).join(items)
-            for kind, part in scored.groupby("kind", sort=False) if by_kind else [("all", scored)]:
-                for design, chance in CHANCE.items():
-                    rows.append([embedder.name, design, kind, *_share(part, design), chance])
+            scored = pd.DataFrame([_score(*six) for six in sixes]).join(items)
+            rows += score_rows(embedder.name, scored, CHANCE, by_kind)
             bar.update()
-    return pd.DataFrame(
-        rows, columns="model design kind items frames share low high chance".split()
-    )
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def items_to_score(items: pd.DataFrame | None, sentences: list[str]) -> pd.DataFrame:
+    """The given items, which must have these columns of sentences, or else the package's own."""
+    if items is None:
+        return load_items()
+    need_columns(items, ["kind", "frame", *sentences], "items", "Give a table from `load_items`.")
+    if items.empty:
+        raise GrandmaError("items has no rows, so there is nothing to score. Give at least one.")
+    return items.astype({"kind": str, "frame": str}).reset_index(drop=True)
+
+
+def score_rows(
+    model: str, scored: pd.DataFrame, chances: dict[str, float], by_kind: bool
+) -> list[list[object]]:
+    """One model's rows of the result. `scored` is the items, with a column for each design."""
+    groups = scored.groupby("kind", sort=False) if by_kind else [("all", scored)]
+    return [
+        [model, design, kind, *_share(group, design), chance]
+        for kind, group in groups
+        for design, chance in chances.items()
+    ]
 
 
 def _score(*vectors: np.ndarray) -> dict[str, float]:
