@@ -13,7 +13,13 @@ from grandma_lib.audit.answers import most_probable
 from grandma_lib.core.cache import cached_each
 from grandma_lib.core.devices import best_device
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.core.hub import encoder_folder, from_pretrained, longest_input
+from grandma_lib.core.hub import (
+    MODULES,
+    encoder_folder,
+    from_pretrained,
+    longest_input,
+    sentence_encoder_folder,
+)
 from grandma_lib.core.settings import versions
 
 _BATCH_CHARACTERS = 6000
@@ -22,13 +28,15 @@ Ask = Callable[[list[str]], Any]
 
 def is_sentence_encoder(source: str) -> bool:
     """Whether a model is one of sentence-transformers', with no classifier on top."""
-    listed = (encoder_folder(source) / "modules.json").is_file()
-    return listed and "Classification" not in str(_config(source).get("architectures"))
+    if "Classification" in str(_config(source).get("architectures")):
+        return False
+    return (sentence_encoder_folder(source) / MODULES).is_file()
 
 
 def encoder_of(source: str) -> Ask:
     """A sentence encoder's own vectors; of any other model, the mean of its last layer."""
-    if not (encoder_folder(source) / "modules.json").is_file():
+    folder = sentence_encoder_folder(source)
+    if not (folder / MODULES).is_file():
         from grandma_lib.learn.bert import frozen_features  # loads torch
 
         return partial(frozen_features, source)
@@ -39,7 +47,7 @@ def encoder_of(source: str) -> Ask:
 
         from_pretrained("AutoConfig", encoder_folder(source))  # quietens transformers
         try:
-            return SentenceTransformer(str(encoder_folder(source)), device=best_device()).float()
+            return SentenceTransformer(str(folder), device=best_device()).float()
         except Exception as error:  # each of its modules has its own
             raise GrandmaError(
                 f"sentence-transformers cannot load {source!r} ({type(error).__name__}: "

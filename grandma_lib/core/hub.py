@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from grandma_lib.core.cache import cache_folders, private_folder
+from grandma_lib.core.cache import cache_folders, private_folder, replacing
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.progress import tell
 
@@ -27,7 +27,10 @@ REVISIONS = {
     BERT_BASE: "86b5e0934494bd15c9632b12f734a8a67f723594",
 }
 VOCABULARY_FILES = ("tokenizer.json", "vocab.*", "*.model")
-_WEIGHT_FILES = ("*.safetensors", "pytorch_model*.bin")
+MODULES = "modules.json"  # a sentence encoder's list of layers, which includes its pooling
+SETFIT_HEAD = "model_head.pkl"
+_CONFIG_FILES = ("config.json", MODULES)
+_WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
 _OTHER_RUNTIMES = ("onnx/", "openvino/", "coreml/")
 
 
@@ -39,9 +42,29 @@ def encoder_folder(name: str) -> Path:
     folder = Path(name).expanduser()
     if not folder.is_dir():
         return _snapshot(name)
-    if not (folder / "config.json").is_file():
+    if not holds(folder, _CONFIG_FILES):
         raise GrandmaError(f"{name!r} has no config.json; give a folder from save_pretrained().")
     return folder
+
+
+def sentence_encoder_folder(name: str) -> Path:
+    """`encoder_folder`, with the files that say how the model pools its tokens, if it has any.
+
+    transformers downloads only what it needs itself, so a copy in the hub's cache may lack them.
+    """
+    folder = encoder_folder(name)
+    if Path(name).expanduser().is_dir() or _is_complete(folder):
+        return folder
+    try:
+        return _download(pinned(name), None)
+    except GrandmaError:
+        if (folder / MODULES).is_file():  # sentence-transformers downloaded this copy
+            return folder
+        raise GrandmaError(
+            f"Only part of {name!r} is in the cache, and the hub cannot be reached, so it is not "
+            f"known how this model pools its tokens. Run `grandma fetch {name}` while online, or "
+            "give the model's folder."
+        ) from None
 
 
 def pinned(name: str) -> str:
@@ -85,31 +108,80 @@ def _parts(name: str) -> tuple[str, str]:
 
 
 def _snapshot(name: str) -> Path:
-    """In each cache, the folder is named after the commit."""
-    from huggingface_hub import model_info, snapshot_download
+    """A cached copy of a model, or else a new download. Its folder is named after the commit."""
+    from huggingface_hub import model_info
 
     repository, revision = _parts(name)
+    commit = revision
     if not re.fullmatch("[0-9a-f]{40}", revision):
-        with suppress(Exception):  # offline, the commit that was last downloaded stands in
-            revision = str(model_info(repository, revision=revision, timeout=10).sha)
+        try:
+            commit = str(model_info(repository, revision=revision, timeout=10).sha)
+        except Exception:  # the hub cannot be reached, so use the version that it last gave us
+            copies = _cached_copies(repository, revision)
+            if copies:
+                return max(copies, key=lambda copy: _reference(copy, revision).stat().st_mtime_ns)
+    copies = _cached_copies(repository, commit)
+    if not copies:
+        return _download(name, None)
+    if commit != revision:
+        _remember(copies[0], revision)
+    return copies[0]
+
+
+def _cached_copies(repository: str, revision: str) -> list[Path]:
+    """The usable copies of a model: in our own cache, in the shared one, and in the hub's."""
+    from huggingface_hub import snapshot_download
+
+    copies = []
     for cache_dir in [*(root / "hub" for root in cache_folders()), None]:
-        with suppress(OSError, ValueError):  # this cache lacks it
+        with suppress(OSError, ValueError):  # this cache does not have it
             options: Any = {"revision": revision, "cache_dir": cache_dir, "allow_patterns": []}
             folder = Path(str(snapshot_download(repository, local_files_only=True, **options)))
-            if _is_whole(folder):
-                return folder
-    return _download(name, None)
+            if _can_be_loaded(folder) or _is_complete(folder):
+                copies.append(folder)
+    return copies
 
 
-def _is_whole(folder: Path) -> bool:
-    """transformers fetches file by file, so it may have left only some of them in a cache."""
-    indexes = [json.loads(index.read_bytes()) for index in folder.glob("*.index.json")]
-    needed = {shard for index in indexes for shard in index["weight_map"].values()}
+def _reference(copy: Path, revision: str) -> Path:
+    """The file in which a cache records the commit that a branch or a tag stands for."""
+    return copy.parents[1] / "refs" / revision
+
+
+def _remember(copy: Path, revision: str) -> None:
+    """Record that a branch or a tag now means this copy. A shared cache is never written."""
+    if not any(copy.is_relative_to(shared.resolve()) for shared in cache_folders()[1:]):
+        with suppress(GrandmaError), replacing(_reference(copy, revision)) as scratch:
+            scratch.write_text(copy.name)
+
+
+def _can_be_loaded(folder: Path) -> bool:
+    """Whether a copy has a configuration, a vocabulary, and all its weights in one format."""
+
+    def has_weights(file: str) -> bool:
+        index = folder / f"{file}.index.json"
+        if not index.is_file():
+            return (folder / file).is_file()
+        shards = set(json.loads(index.read_bytes())["weight_map"].values())
+        return all((folder / shard).is_file() for shard in shards)
+
     return (
-        all((folder / file).is_file() for file in ["config.json", *needed])
-        and holds(folder, _WEIGHT_FILES)
+        holds(folder, _CONFIG_FILES)
         and holds(folder, VOCABULARY_FILES)
+        and any(map(has_weights, _WEIGHT_FILES))
     )
+
+
+def _is_complete(copy: Path) -> bool:
+    """Whether a copy has all that we would download, by the file list that is cached with it."""
+    from huggingface_hub import get_cached_repo_tree
+    from huggingface_hub.errors import CachedRepoTreeNotFoundError
+
+    repository = copy.parents[1].name.removeprefix("models--").replace("--", "/")
+    try:
+        listed = get_cached_repo_tree(repository, revision=copy.name, cache_dir=copy.parents[2])
+    except CachedRepoTreeNotFoundError:
+        return False
+    return all((copy / file).is_file() for file in _wanted([entry.path for entry in listed]))
 
 
 def _download(name: str, cache_dir: Path | None) -> Path:
@@ -120,15 +192,20 @@ def _download(name: str, cache_dir: Path | None) -> Path:
     repository, revision = _parts(name)
     try:
         files = _wanted(list_repo_files(repository, revision=revision))
-        tell(f"Downloading {repository} from the Hugging Face hub.")
-        options: Any = {"revision": revision, "cache_dir": cache_dir, "allow_patterns": files}
-        return Path(str(snapshot_download(repository, **options)))
+        if any(file.endswith((".safetensors", ".bin")) for file in files):
+            tell(f"Downloading {repository} from the Hugging Face hub.")
+            options: Any = {"revision": revision, "cache_dir": cache_dir, "allow_patterns": files}
+            return Path(str(snapshot_download(repository, **options)))
     except Exception as error:  # the hub's client raises its own, httpx's and the OS's errors
         raise GrandmaError(
             f"Could not get the model {name!r} from the Hugging Face hub "
             f"({type(error).__name__}). Check the name and the network, run `grandma fetch` "
             "while online, or give a folder from save_pretrained()."
         ) from None
+    raise GrandmaError(
+        f"The model {name!r} has no weights for PyTorch. Choose one that has a model.safetensors "
+        "or a pytorch_model.bin."
+    )
 
 
 def _wanted(files: list[str]) -> list[str]:
@@ -138,7 +215,7 @@ def _wanted(files: list[str]) -> list[str]:
         if any(file.startswith("model.safetensors") for file in files)
         else "model.safetensors"
     )
-    endings = (".json", ".txt", ".model", ".codes", ".safetensors", ".bin")
+    endings = (".json", ".txt", ".model", ".codes", ".safetensors", ".bin", SETFIT_HEAD)
     files = [file for file in files if not file.startswith((*_OTHER_RUNTIMES, other))]
     return [file for file in files if file.endswith(endings) and file != "training_args.bin"]
 
