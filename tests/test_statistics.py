@@ -7,6 +7,7 @@ from simulation import World, coverage
 
 import grandma_lib as gl
 from grandma_lib.stats.intervals import holm, share_interval
+from grandma_lib.stats.verdicts import Verdict
 from grandma_lib.stats.words import verdict
 from grandma_lib.study.splits import make_splits
 
@@ -133,7 +134,8 @@ def test_a_verdict_names_each_corpus_and_judges_no_single_split():
     lines = verdict(many).plain.split("\n")
     assert "bigru on A, punctuation adds +0.0 points" in lines[0] and "too small" in lines[0]
     assert [line.endswith(": helps.") for line in lines[:4]] == [False, True, True, True]
-    assert all(" on B," in line and "no verdict (one split)" in line for line in lines[4:8])
+    assert all(" on B," in line and "no verdict" in line for line in lines[4:8])
+    assert Verdict.ONE_SPLIT.reason in lines[8]
 
 
 def test_a_verdict_shows_the_interval_that_it_rests_on():

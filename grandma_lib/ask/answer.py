@@ -19,7 +19,7 @@ from grandma_lib.show.theme import as_image
 from grandma_lib.stats.contrasts import MAIN_MODEL, contrast
 from grandma_lib.stats.intervals import ALPHA
 from grandma_lib.stats.plots import forest
-from grandma_lib.stats.words import basis, grounds, in_points, meaning, score_name
+from grandma_lib.stats.words import grounds, in_points, meaning, reasons, scales, score_name
 from grandma_lib.study.predictions import predictions
 from grandma_lib.text.marks import in_plural, kind_of
 from grandma_lib.text.tokens import tokens_of
@@ -81,7 +81,8 @@ class Answer:
             advice,
             f"On {self.source}, in {score_name(self._results)}, it adds {size}: {meaning(row)}. "
             f"{grounds(row)}".strip(),
-            *basis(self._results[:1]),
+            *reasons(self._results[:1]),
+            *scales(self._results[:1]),
         )
 
     @property

@@ -104,7 +104,8 @@ def table(frame: pd.DataFrame, digits: int = 3, longest: int = 300) -> Shown:
         longest: How many characters of a cell to show.
     """
     shown = _as_text(frame, digits, longest)
-    rows = [map(str, frame.columns), *shown.to_numpy()]
+    names = [_column_name(name) for name in frame.columns]
+    rows = [names, *shown.to_numpy()]
     sides = ["right" if pd.api.types.is_numeric_dtype(kind) else "left" for kind in frame.dtypes]
 
     def cell(side: str, text: object) -> str:
@@ -115,10 +116,15 @@ def table(frame: pd.DataFrame, digits: int = 3, longest: int = 300) -> Shown:
     cells = pd.DataFrame({i: shown[i].map(partial(cell, side)) for i, side in enumerate(sides)})
     cells.columns = [
         cell("left" if side == "left" else "end", name)
-        for side, name in zip(sides, frame.columns, strict=True)
+        for side, name in zip(sides, names, strict=True)
     ]
     html = cells.to_html(index=False, escape=False, border=0)
     return Shown(html, "\n".join(" | ".join(row) for row in rows))
+
+
+def _column_name(name: object) -> str:
+    """A column of several header rows, such as ("x", "mean"), is called "x mean"."""
+    return " ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name)
 
 
 def _as_text(frame: pd.DataFrame, digits: int, longest: int | None = None) -> pd.DataFrame:
@@ -153,9 +159,11 @@ def table_file(frame: pd.DataFrame, ending: str) -> bytes:
     def printed(cell: object) -> str:
         return f"{{{latex_text(str(cell))}}}"  # pandas' own escapes leave out < and [
 
-    cells = _as_text(frame, 3).map(printed).set_axis(list(map(printed, frame.columns)), axis=1)
+    header = frame.rename(columns=printed).columns  # of a MultiIndex, every level is renamed
+    header = header.set_names([None] * header.nlevels)
+    cells = _as_text(frame, 3).map(printed).set_axis(header, axis=1)
     sides = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in frame.dtypes)
-    text = cells.to_latex(index=False, column_format=sides)
+    text = cells.to_latex(index=False, column_format=sides, multicolumn_format="c")
     return re.sub(r"\\(top|mid|bottom)rule", r"\\hline", text).encode()
 
 

@@ -1,22 +1,26 @@
 """The look of every figure: narrow and in large type, so that it reads on a phone or a projector.
 
 Whatever the user has set in matplotlib comes first, so a style for print is followed.
-Colours are safe for colour-blind readers. seaborn takes a second to import, so it loads on use.
+Colours are safe for colour-blind readers.
 """
 
 import base64
 import io
 import math
+import os
 import textwrap
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
 from typing import Any
 
 import matplotlib as mpl
 import pandas as pd
+from matplotlib import ticker
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.offsetbox import DrawingArea, HPacker, TextArea
@@ -31,6 +35,13 @@ _TYPE = 11  # points: the least type that is still about nine pixels high on a p
 _LEAST_TYPE = 7  # that is legible in print
 _LETTERS = 56  # that fit across that width, in that type
 _COLOURS = [KEPT, STRIPPED, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", INK, "#999999", "#882255"]
+# These write their ticks as formulas, as in a power of ten.
+_NUMBER_FORMATTERS = (
+    ticker.ScalarFormatter,
+    ticker.LogFormatter,
+    ticker.LogitFormatter,
+    ticker.EngFormatter,
+)
 THEME: Any = {
     "font.size": _TYPE,
     "legend.columnspacing": 1.2,
@@ -98,26 +109,10 @@ def add_title(figure: Figure, title: str) -> None:
 
 def dots(axes: Axes, rows: pd.DataFrame, value: str, linewidth: float = 1.6, **style: Any) -> None:
     """For each row, a dot at its `value` and its height `y`, and a line from `low` to `high`."""
-    import seaborn as sns
-
     style = {"color": INK, "marker": "o", "markersize": 6.5 * scale()} | style
-    ends = rows.melt("y", ["low", "high"], value_name="end")
-    lines = {"estimator": None, "orient": "y", "ax": axes, "legend": False}
-    if ends["end"].notna().any():
-        sns.lineplot(
-            ends,
-            x="end",
-            y="y",
-            units="y",
-            color=style["color"],
-            linewidth=linewidth * scale(),
-            **lines,
-        )
-    if len(rows):
-        sns.lineplot(
-            rows, x=value, y="y", linestyle="", markeredgecolor=style["color"], **lines, **style
-        )
-    axes.set(xlabel="", ylabel="")
+    low, high, middle, y = (rows[name].to_numpy(float) for name in ("low", "high", value, "y"))
+    axes.plot([low, high], [y, y], color=style["color"], linewidth=linewidth * scale())
+    axes.plot(middle, y, linestyle="", markeredgewidth=0.75, **style)
 
 
 def _entries(legends: list[Legend]) -> list[tuple[Artist, str]]:
@@ -156,14 +151,15 @@ def drawn(plot: Any) -> Figure:
         axes.legend_ = None
     if keys:
         handles = [handle for handle, _ in keys]
-        labels = [short(label, 26) for _, label in keys]
+        labels = short_names([label for _, label in keys], 26)
         columns = max(1, letters() // (max(map(len, labels)) + 6))
         figure.legend(handles, labels, loc="outside lower center", ncols=columns)
         figure.set_figheight(figure.get_figheight() + 0.25 * math.ceil(len(labels) / columns))
     for axes in figure.axes:
         names = [label.get_text() for label in axes.get_yticklabels()]
-        if names != list(map(short, names)):
-            axes.set_yticks(axes.get_yticks(), list(map(short, names)))
+        if not _shows_numbers(axes.yaxis) and names != short_names(names):
+            axes.set_yticks(axes.get_yticks(), short_names(names))
+        axes.get_xticklabels()  # created now, in our style, they stay plain text
     return figure
 
 
@@ -175,15 +171,52 @@ def short(label: object, width: int = 36) -> str:
     return legible(text)
 
 
-@themed
+def short_names(names: Iterable[object], width: int = 36) -> list[str]:
+    """`short` of each name, except that different names never get the same label."""
+    texts = list(map(str, names))
+    labels = {text: short(text, width) for text in texts}
+    for group in _sharing_a_label(labels):  # show the place where they first differ
+        start = max(0, len(os.path.commonprefix(group)) - width // 4)
+        for text in group:
+            labels[text] = short(f"…{text[start:]}" if start else text, width)
+    still_alike = [text for group in _sharing_a_label(labels) for text in group]
+    for number, text in enumerate(still_alike, 1):
+        labels[text] = f"{short(text, width - 4)} ({number})"
+    return [labels[text] for text in texts]
+
+
+def _sharing_a_label(labels: dict[str, str]) -> list[list[str]]:
+    groups = defaultdict(list)
+    for text, label in labels.items():
+        groups[label].append(text)
+    return [group for group in groups.values() if len(group) > 1]
+
+
 def file_of(figure: Figure, ending: str, dpi: int = 300) -> bytes:
     """A figure as .png, .pdf or .svg. A PDF holds its fonts as publishers want them."""
-    choose_fonts(figure)
     file = io.BytesIO()
     about = {"Software": None} if ending == ".png" else None
-    with mpl.rc_context({"pdf.fonttype": 42}):
+    users_choice = {"text.parse_math": mpl.rcParams["text.parse_math"]}
+    with mpl.rc_context(style() | users_choice | {"pdf.fonttype": 42}):
+        _prepare_ticks(figure)
+        choose_fonts(figure)
+        mpl.rcParams["text.parse_math"] = True  # for ticks of numbers that the layout adds
         figure.savefig(file, format=ending.removeprefix("."), dpi=dpi, metadata=about)
     return file.getvalue()
+
+
+def _prepare_ticks(figure: Figure) -> None:
+    """Create every tick label. Those of numbers are formulas, even if other text is not."""
+    for axis in figure.findobj(Axis):
+        for tick in [*axis.get_major_ticks(), *axis.get_minor_ticks()]:
+            if _shows_numbers(axis):
+                tick.label1.set_parse_math(True)
+                tick.label2.set_parse_math(True)
+        axis.get_offset_text().set_parse_math(True)
+
+
+def _shows_numbers(axis: Axis) -> bool:
+    return isinstance(axis.get_major_formatter(), _NUMBER_FORMATTERS)
 
 
 def png(figure: Figure) -> bytes:

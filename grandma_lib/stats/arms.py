@@ -13,6 +13,7 @@ from grandma_lib.core.settings import PAPER_WORDS
 from grandma_lib.data.columns import need_columns
 from grandma_lib.parsing import dependencies
 from grandma_lib.stats.intervals import Cells, Comparison, Estimate, corrected, judge, per_row
+from grandma_lib.stats.verdicts import Verdict
 from grandma_lib.study.predictions import predictions_of, rightly_answered
 from grandma_lib.study.records import SCORES, class_shares
 from grandma_lib.study.tables import COLUMNS, FIRST_COLUMNS
@@ -22,10 +23,7 @@ Weights = dict[Arm, int]  # the sign of each arm in a difference
 METHODS = ("per-row", "corrected")
 DOMINANT = 0.75  # a class with this share of the rows makes accuracy a poor guide
 LEARNED = 0.2  # the least share of the majority's errors that a model must put right
-ONE_SPLIT = "one split"
-SAME_INPUT = "same input"
-NO_PREDICTIONS = "a given split, and no predictions"
-LEARNED_LITTLE = "learned too little"
+SAME_INPUT = Verdict.SAME_INPUT
 _WHICH_MODEL = ["name", "settings", "vectors", "parser", "encoder"]
 _NEEDED = FIRST_COLUMNS[: FIRST_COLUMNS.index("versions")]
 
@@ -36,7 +34,7 @@ class Evidence(NamedTuple):
     splits: int
     estimate: Estimate
     method: str
-    withheld: str = ""  # why it allows no verdict
+    withheld: Verdict | None = None  # why it allows no verdict
 
 
 class Answered(NamedTuple):
@@ -102,10 +100,11 @@ class Arms:
         sums = paired.to_numpy(dtype=float) @ list(weights.values())
         if not len(sums):
             return None
+        mean_only = Estimate(sums.mean(), np.nan, np.nan)
         if self._cancel_out(weights):
-            return Evidence(len(sums), Estimate(sums.mean(), np.nan, np.nan), "", SAME_INPUT)
+            return Evidence(len(sums), mean_only, "", Verdict.SAME_INPUT)
         if len(sums) == 1:
-            return Evidence(1, Estimate(sums[0], np.nan, np.nan), "", ONE_SPLIT)
+            return Evidence(1, mean_only, "", Verdict.ONE_SPLIT)
         strata = SCORES[self.score].strata
         if strata and method != "corrected" and (cells := self.cells(weights)):
             estimate = per_row(cells._replace(stratum=strata(cells.stratum)))
@@ -116,7 +115,7 @@ class Arms:
                 f"over rows. These runs and {self.score} do not allow it; leave `method` out."
             )
         if self.runs["given_split"].eq(True).any():  # the corrected interval would be too narrow
-            return Evidence(len(sums), Estimate(sums.mean(), np.nan, np.nan), "", NO_PREDICTIONS)
+            return Evidence(len(sums), mean_only, "", Verdict.NO_PREDICTIONS)
         sizes = self.runs["n_train"].mean(), self.runs["n_test"].mean()
         return Evidence(len(sums), corrected(sums, *sizes), "corrected")
 

@@ -5,19 +5,22 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError, choose, shortened
 from grandma_lib.core.settings import settings_for
-from grandma_lib.stats.arms import LEARNED_LITTLE, Arms, Weights, check_request, studies
-from grandma_lib.stats.intervals import ALPHA, Comparison, holm, judge, verdict_of
+from grandma_lib.stats.arms import Arms, Weights, check_request, studies
+from grandma_lib.stats.intervals import Comparison, holm, judge
+from grandma_lib.stats.verdicts import ALPHA, Verdict
 
 MARKS = "marks"
 TREE = "the tree"
 THESIS = "marks × tree (the thesis)"
 PRUNED = "marks, against pruned"
+AGAINST = "kept, against "  # followed by the name of a further condition
 MAIN_MODEL = "bigru_attn"
-_COLUMNS = (
+COLUMNS = (
     "corpus model adding splits difference low high verdict p_value p_holm detectable "
     "within_margin method low_90 high_90 score model_score majority learned read group"
 ).split()
@@ -64,20 +67,23 @@ def any_contrasts(
     for title, study in studies(runs):
         arms = Arms(study, score)
         for model, question, weights in _questions(study, controls):
-            if found := _compared(arms, weights, margin, method):
+            if found := compared(arms, weights, margin, method):
                 rows.append({"corpus": title, "model": model, "adding": question} | found)
-    return adjusted(pd.DataFrame(rows, columns=_COLUMNS))
+    return adjusted(pd.DataFrame(rows, columns=COLUMNS))
 
 
-def _compared(
+def compared(
     arms: Arms, weights: Weights, margin: float, method: str | None
 ) -> dict[str, Any] | None:
+    """One row of a table of contrasts, before adjustment. None if the arms share no split."""
     if not (evidence := arms.evidence(weights, method)):
         return None
-    found = replace(judge(evidence.estimate, margin), withheld=evidence.withheld)
+    largest_possible = sum(weight for weight in weights.values() if weight > 0)
+    found = judge(evidence.estimate, margin).clipped(largest_possible)
+    found = replace(found, withheld=evidence.withheld)
     learned = arms.learned(weights)
     return vars(found) | {
-        "verdict": found.verdict,
+        "verdict": found.verdict.value,
         "within_margin": found.within_margin and learned,
         "splits": evidence.splits,
         "method": evidence.method,
@@ -110,18 +116,21 @@ def adjusted(table: pd.DataFrame, planned: int = 0) -> pd.DataFrame:
 
     If more were `planned`, those that are absent count as having found nothing.
     """
-    weak = f"no verdict ({LEARNED_LITTLE})"
-    tested = ~table["verdict"].astype(str).str.startswith("no verdict") | (table["verdict"] == weak)
+    tested = np.array([Verdict(one).was_tested for one in table["verdict"]], dtype=bool)
     p_values = table["p_value"].where(tested).astype(float)
     p_holm = p_values.copy()
     absent = [1.0] * (planned - tested.sum())
     p_holm[tested] = holm([*p_values[tested], *absent])[: tested.sum()]
-    rows = zip(table["difference"], p_holm, table["within_margin"], strict=True)
-    verdicts = pd.Series([verdict_of(*row) for row in rows], table.index, dtype=str)
-    verdicts = verdicts.where((p_holm < ALPHA) | table["learned"].astype(bool), weak)
-    return table.assign(
-        p_value=p_values, p_holm=p_holm, verdict=verdicts.where(tested, table["verdict"])
-    )
+    table = table.assign(p_value=p_values, p_holm=p_holm)
+    verdicts = [_adjusted_verdict(row).value for row in table.itertuples()]
+    return table.assign(verdict=pd.Series(verdicts, table.index, dtype=str))
+
+
+def _adjusted_verdict(row: Any) -> Verdict:
+    if not Verdict(row.verdict).was_tested:
+        return Verdict(row.verdict)
+    verdict = Verdict.of(row.difference, row.p_holm, row.within_margin)
+    return verdict if verdict.is_effect or row.learned else Verdict.LEARNED_LITTLE
 
 
 def contrast(
@@ -141,7 +150,7 @@ def contrast(
         score: As for `contrasts`.
 
     Returns:
-        The first less the second, as from `compare`, but with the per-row interval.
+        The first minus the second, as from `compare`, but with the per-row interval.
     """
     check_request(runs, score, None)
     pair = [_arm(runs, picked) for picked in (first, second)]
@@ -153,14 +162,19 @@ def contrast(
             )
     both = pd.concat([pair[0].assign(model="first"), pair[1].assign(model="second")])
     weights = {("first", ""): 1, ("second", ""): -1}
-    found = _compared(Arms(both.assign(condition=""), score), weights, margin, None)
+    found = compared(Arms(both.assign(condition=""), score), weights, margin, None)
     if found is None:
         raise GrandmaError(
             f"{dict(first)} and {dict(second)} share no split. Sweep both on the same."
         )
     if not found["learned"] and not found["p_value"] < ALPHA:
-        found["withheld"] = found["withheld"] or LEARNED_LITTLE
+        found["withheld"] = found["withheld"] or Verdict.LEARNED_LITTLE
+    found["first"], found["second"] = (_name_of(picked) for picked in (first, second))
     return Comparison(**{field.name: found[field.name] for field in fields(Comparison)})
+
+
+def _name_of(picked: Mapping[str, Any]) -> str:
+    return "[" + ", ".join(f"{column}={value}" for column, value in picked.items()) + "]"
 
 
 def _arm(runs: pd.DataFrame, picked: Mapping[str, Any]) -> pd.DataFrame:
@@ -193,7 +207,7 @@ def _questions(study: pd.DataFrame, controls: bool) -> Iterator[tuple[str, str, 
             pruned_is_asked = plain != model or "stripped" in set(arms["condition"])
             for other in others:
                 if other != "pruned" or not pruned_is_asked:
-                    yield model, f"kept, against {other}", {kept: 1, (model, other): -1}
+                    yield model, AGAINST + other, {kept: 1, (model, other): -1}
             continue
         yield model, MARKS, {kept: 1, stripped: -1}
         if plain != model:

@@ -9,7 +9,7 @@ that row's, so the variance has a term for each (two-way clustering).
 import math
 import numbers
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,12 +17,12 @@ from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtridf, stdtrit
 
 from grandma_lib.core.errors import GrandmaError
+from grandma_lib.stats.verdicts import ALPHA, Verdict
 
 # A row is also training data in other splits, which the sums below cannot see. Doubling its term
 # is what brings the coverage above 93% in `scripts/interval_coverage.py`.
 ROW_FACTOR = 2.0
 _ENOUGH_RUNS = 5
-ALPHA = 0.05
 POWER = 0.8
 
 
@@ -83,33 +83,40 @@ class Comparison:
     within_margin: bool  # whether the 90% interval lies inside the margin
     low_90: float = math.nan
     high_90: float = math.nan
-    withheld: str = ""  # why nothing may be concluded
+    withheld: Verdict | None = None  # why nothing may be concluded
+    first: str = "a"  # the names of the two arms
+    second: str = "b"
 
     @property
-    def verdict(self) -> str:
+    def verdict(self) -> Verdict:
         """One of helps, hurts, equivalent and inconclusive; or "no verdict", with the reason."""
-        if self.withheld:
-            return f"no verdict ({self.withheld})"
-        return verdict_of(self.difference, self.p_value, self.within_margin)
+        return self.withheld or Verdict.of(self.difference, self.p_value, self.within_margin)
 
-    def __repr__(self) -> str:
-        if math.isnan(self.low) and self.withheld:
-            return f"{self.verdict}: {self.difference:+z.4f}"
-        if math.isnan(self.low):
-            return (
-                f"{self.verdict}: {self.difference:+z.4f} on every split, so its error is unknown"
-            )
-        return (
-            f"{self.verdict}: {self.difference:+z.4f} (95% interval {self.low:+z.4f} to "
-            f"{self.high:+z.4f}, p = {self.p_value:.3f}; detectable: {self.detectable:.4f})"
+    def clipped(self, largest: float = 1.0) -> "Comparison":
+        """The same comparison, with its intervals cut to the differences that are possible."""
+        ends = [self.low, self.high, self.low_90, self.high_90]
+        low, high, low_90, high_90 = np.clip(ends, -largest, largest).tolist()
+        detectable = self.detectable if self.detectable <= largest else math.nan
+        return replace(
+            self, low=low, high=high, low_90=low_90, high_90=high_90, detectable=detectable
         )
 
-
-def verdict_of(difference: float, p_value: float, within_margin: bool) -> str:
-    """What may be concluded of a difference."""
-    if p_value < ALPHA:
-        return "helps" if difference > 0 else "hurts"
-    return "equivalent" if within_margin else "inconclusive"
+    def __repr__(self) -> str:
+        size = f"{self.first} minus {self.second}: {self.difference:+z.4f}"
+        if not math.isnan(self.low):
+            size += f" (95% interval {self.low:+z.4f} to {self.high:+z.4f}, p = {self.p_value:.3f})"
+        elif not self.withheld:
+            size += " on every split, so its standard error is unknown"
+        lines = [
+            f"{size}.",
+            f"A positive difference favours {self.first}. Verdict: {self.verdict.word}.",
+            self.verdict.reason,
+        ]
+        if not math.isnan(self.detectable):
+            lines.append(
+                f"The smallest difference this test can reliably detect is {self.detectable:.4f}."
+            )
+        return "\n".join(filter(None, lines))
 
 
 def compare(
@@ -144,7 +151,10 @@ def compare(
     if not (numeric and n_train > 0 and n_test > 0 and margin >= 0):
         raise GrandmaError(f"{n_train=}, {n_test=} and {margin=} must all be positive numbers.")
 
-    return judge(corrected(first - second, n_train, n_test), margin)
+    comparison = judge(corrected(first - second, n_train, n_test), margin)
+    scores = np.concatenate([first, second])
+    are_shares = scores.min() >= 0 and scores.max() <= 1
+    return comparison.clipped() if are_shares else comparison
 
 
 def corrected(differences: np.ndarray, n_train: float, n_test: float) -> Estimate:

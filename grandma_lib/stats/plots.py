@@ -1,7 +1,7 @@
 """Comparisons as figures: the forest plot, and the study's one figure."""
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,16 +10,27 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.show.theme import INK, KEPT, STRIPPED, dots, letters, scale, short, themed, titled
-from grandma_lib.stats.contrasts import MAIN_MODEL, MARKS, PRUNED, THESIS, TREE
-from grandma_lib.stats.words import meaning, score_name, signed
+from grandma_lib.show.theme import (
+    INK,
+    KEPT,
+    STRIPPED,
+    dots,
+    letters,
+    scale,
+    short,
+    short_names,
+    themed,
+    titled,
+)
+from grandma_lib.stats.contrasts import AGAINST, MAIN_MODEL, MARKS, PRUNED, THESIS, TREE
+from grandma_lib.stats.verdicts import Verdict
+from grandma_lib.stats.words import matters, score_name, signed
 
 _SHORT = {THESIS: "marks × tree", PRUNED: "marks vs pruned"}
 _COUNTS = "bag_of_words"
-_COLOURS = {"helps": KEPT, "hurts": STRIPPED}
+_EFFECTS = {Verdict.HELPS: (KEPT, "a clear gain"), Verdict.HURTS: (STRIPPED, "a clear loss")}
 
 
-@themed
 def forest(contrasts: pd.DataFrame, margin: float = 0.01, title: str | None = None) -> Figure:
     """Draw a line for each comparison: its difference, its 95% and 90% intervals, its verdict.
 
@@ -33,32 +44,36 @@ def forest(contrasts: pd.DataFrame, margin: float = 0.01, title: str | None = No
     """
     if contrasts.empty:
         raise GrandmaError("There is no comparison to draw. Give a table from `contrasts`.")
-    groups = contrasts["corpus"].map(lambda name: short(name, 32)) + ": " + contrasts["model"]
-    rows = _in_points(contrasts).assign(heading=groups)
-    rows = rows.iloc[np.argsort(pd.factorize(groups)[0], kind="stable")]
-    opens = (rows["heading"] != rows["heading"].shift()).to_numpy()
+    verdicts = [Verdict(one) for one in contrasts["verdict"]]
+    effects = sum(verdict.is_effect for verdict in verdicts)
+    title = title or f"{effects} of these {len(verdicts)} comparisons find an effect"
+    return draw_forest(contrasts, margin, title, [verdict.word for verdict in verdicts])
+
+
+@themed
+def draw_forest(contrasts: pd.DataFrame, margin: float, title: str, words: Sequence[str]) -> Figure:
+    """A forest plot, with these words to the right of its lines."""
+    group = contrasts.groupby(["corpus", "model"], sort=False).ngroup().to_numpy()
+    rows = _in_points(contrasts).assign(group=group, words=words)
+    rows = rows.sort_values("group", kind="stable")
+    opens = ~rows["group"].duplicated().to_numpy()
     rows["y"] = np.arange(len(rows)) + 1.2 * opens.cumsum()
-    found = contrasts["verdict"].isin(list(_COLOURS)).sum()
-    title = title or f"{found} of these {len(rows)} comparisons find an effect"
 
     figure = titled(title, 1.5 + 0.25 * rows["y"].max())
     axes = figure.subplots()
     _band(axes, margin)
     dots(axes, rows.assign(low=rows["low_90"], high=rows["high_90"]), "difference", linewidth=3.2)
     dots(axes, rows, "difference", linewidth=1.2)
-    for row in rows[opens].itertuples():
-        scores = f" ({row.model_score:.0%}; majority {row.majority:.0%})" * pd.notna(row.majority)
-        place: Any = {"xy": (0.01, row.y - 1), "xycoords": (figure.transFigure, axes.transData)}
+    for y, text in zip(rows["y"][opens], _headings(rows[opens]), strict=True):
+        place: Any = {"xy": (0.01, y - 1), "xycoords": (figure.transFigure, axes.transData)}
         box = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
-        heading = axes.annotate(
-            _fitted(row.heading, scores), **place, weight="bold", va="center", bbox=box
-        )
+        heading = axes.annotate(text, **place, weight="bold", va="center", bbox=box)
         heading.set_in_layout(False)
-    names = rows["adding"].replace(_SHORT).str.replace("kept, against", "kept vs")
-    axes.set_yticks(rows["y"], names.map(lambda name: short(name, 26)))
+    names = rows["adding"].replace(_SHORT).str.replace(AGAINST, "kept vs ")
+    axes.set_yticks(rows["y"], short_names(names, 26))
     axes.set(ylim=(rows["y"].max() + 0.6, -0.4), xlabel=f"Points of {score_name(rows)} gained")
     verdicts = axes.secondary_yaxis("right")
-    verdicts.set_yticks(rows["y"], rows["verdict"].str.replace(r" \(.*", "", regex=True))
+    verdicts.set_yticks(rows["y"], rows["words"])
     for side, spine in ((axes, "left"), (verdicts, "right")):
         side.tick_params("y", length=0)
         side.spines[spine].set_visible(False)
@@ -68,12 +83,20 @@ def forest(contrasts: pd.DataFrame, margin: float = 0.01, title: str | None = No
     return figure
 
 
-def _fitted(heading: str, scores: str) -> str:
-    """A heading with its scores, in one line of the figure."""
+def _headings(groups: pd.DataFrame) -> list[str]:
+    """For each group, its corpus, its model and its scores, in one line of the figure."""
     room = round(1.1 * letters())
-    if len(heading + scores) > room:
-        scores = scores.replace("; majority", " vs")
-    return short(heading, room - len(scores)) + scores
+    corpora = short_names(groups["corpus"], 32)
+    names = [f"{corpus}: {model}" for corpus, model in zip(corpora, groups["model"], strict=True)]
+    scores = []
+    for name, row in zip(names, groups.itertuples(), strict=True):
+        in_full = f" ({row.model_score:.0%}; majority {row.majority:.0%})"
+        in_brief = f" ({row.model_score:.0%} vs {row.majority:.0%})"
+        fitting = in_full if len(name + in_full) <= room else in_brief
+        scores.append(fitting if pd.notna(row.majority) else "")
+    return [
+        short_names(names, room - len(score))[place] + score for place, score in enumerate(scores)
+    ]
 
 
 @themed
@@ -95,6 +118,7 @@ def answer_figure(
         The figure. It follows `bigru_attn`, or else the first model, beside `bag_of_words`.
     """
     rows = _in_points(contrasts[contrasts["low"].notna()])
+    rows["effect"] = [row.verdict if matters(row) else "" for row in rows.itertuples()]
     marks = rows[rows["adding"] == MARKS]
     if marks.empty:
         raise GrandmaError(
@@ -111,7 +135,7 @@ def answer_figure(
     labels, places = _under(headings, corpora) if headings else _alone(corpora)
 
     height = 1.7 + (0.22 if headings else 0.48) * len(labels)
-    figure = titled(title or _headline(gains, tree), height)
+    figure = titled(title or _headline(main, tree), height)
     plots: Any = figure.subfigures()  # else the panels' shared label would lie on the legend
     parts = {"Punctuation adds": main}
     if len(tree):
@@ -133,9 +157,10 @@ def answer_figure(
         label.set_fontweight("normal" if place in places.values() else "bold")
     low, high = left.get_xlim()
     left.set(ylim=(len(labels) - 0.4, -0.6), xlim=(low, high + 20 / letters() * (high - low)))
-    if len(main):
-        left.plot([], [], "o-", color=INK, label=short(model, 24))
-        left.plot([], [], "s-", color=KEPT, label=f"{short(model, 12)}, a clear gain")
+    left.plot([], [], "o-", color=INK, label=short(model, 24))
+    for effect, (colour, words) in _EFFECTS.items():
+        if effect in {*main["effect"], *tree["effect"]}:
+            left.plot([], [], "s-", color=colour, label=f"{short(model, 12)}, {words}")
     if len(counts):
         left.plot([], [], linewidth=1, label="a model that only counts", **hollow)
     figure.legend(loc="outside lower center", ncols=2)
@@ -145,7 +170,8 @@ def answer_figure(
 
 def _alone(corpora: list[str]) -> tuple[list[str], dict[str, int]]:
     """The label of each row, and the row of each corpus."""
-    return list(map(_in_two_lines, corpora)), {corpus: row for row, corpus in enumerate(corpora)}
+    labels = list(map(_in_two_lines, short_names(corpora, 34)))
+    return labels, {corpus: row for row, corpus in enumerate(corpora)}
 
 
 def _under(headings: Mapping[str, str], corpora: list[str]) -> tuple[list[str], dict[str, int]]:
@@ -156,15 +182,15 @@ def _under(headings: Mapping[str, str], corpora: list[str]) -> tuple[list[str], 
     places = {}
     for heading in dict.fromkeys(headings[corpus] for corpus in headings if corpus in corpora):
         labels.append(short(heading, 22))
-        for corpus in corpora:
+        for corpus, label in zip(corpora, short_names(corpora, 24), strict=True):
             if headings[corpus] == heading:
                 places[corpus] = len(labels)
-                labels.append(short(corpus, 24))
+                labels.append(label)
     return labels, places
 
 
 def _in_two_lines(name: str) -> str:
-    parts = short(name, 34).replace(" (", "\n(").split("\n")
+    parts = name.replace(" (", "\n(").split("\n")
     return "\n".join(textwrap.fill(part, 18) for part in parts)
 
 
@@ -181,16 +207,10 @@ def _band(axes: Axes, margin: float, labelled: bool = True) -> None:
 
 
 def _gains(axes: Axes, rows: pd.DataFrame) -> None:
-    """Dots, each with its number. An effect has a colour and, for print in grey, a square."""
-    for colour, part in rows.groupby(rows["verdict"].map(_COLOURS).fillna(INK)):
-        dots(
-            axes,
-            part,
-            "difference",
-            color=colour,
-            linewidth=2.2,
-            marker="o" if colour == INK else "s",
-        )
+    """Dots, each with its number. A clear effect has a colour and, for print in grey, a square."""
+    for effect, part in rows.groupby("effect"):
+        colour = _EFFECTS[effect][0] if effect else INK
+        dots(axes, part, "difference", color=colour, linewidth=2.2, marker="s" if effect else "o")
         for row in part.itertuples():
             style = {"textcoords": "offset points", "va": "center", "color": colour}
             axes.annotate(signed(row.difference / 100), (row.high, row.y), (3, 0), **style)
@@ -198,7 +218,7 @@ def _gains(axes: Axes, rows: pd.DataFrame) -> None:
 
 def _headline(marks: pd.DataFrame, tree: pd.DataFrame) -> str:
     def helped(rows: pd.DataFrame) -> str:
-        return f"{sum(meaning(row) == 'helps' for row in rows.itertuples())} of {len(rows)}"
+        return f"{(rows['effect'] == Verdict.HELPS).sum()} of {len(rows)}"
 
     headline = f"Punctuation clearly helps on {helped(marks)} sets of texts"
     return f"{headline}, and the tree on {helped(tree)}" if len(tree) else headline

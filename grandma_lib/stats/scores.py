@@ -50,9 +50,9 @@ def results_table(runs: pd.DataFrame, score: str | None = None) -> pd.DataFrame:
 
     Returns:
         A row for each model and condition, and a column for each corpus. A cell gives the score in
-        per cent, ± the reach of its 95% interval. The last rows give the score, and each setting in
-        which the columns differ. A cell with fewer splits than others in its column has a star, and
-        a last row says how many.
+        per cent, ± the half-width of its 95% interval, or the interval's ends if it reaches 0 or
+        100. The last rows give the score, and each setting in which the columns differ. A cell with
+        fewer splits than others in its column has a star, and a last row says how many.
     """
     check_request(runs, score, None)
     cells: dict[str, dict[Arm, str]] = {}
@@ -84,8 +84,12 @@ def _with_interval(arms: Arms, arm: Arm) -> str:
     if not (evidence := arms.evidence({arm: 1}, None)):
         return _NOT_RUN
     found = judge(evidence.estimate, 0)
-    reach = f" ± {100 * (found.high - found.difference):.1f}" if pd.notna(found.high) else ""
-    return f"{100 * found.difference:.1f}{reach}"
+    score = f"{100 * found.difference:.1f}"
+    if pd.isna(found.high):
+        return score
+    if found.low < 0 or found.high > 1:  # a half-width would suggest impossible scores
+        return f"{score} ({100 * max(0, found.low):.1f} to {100 * min(1, found.high):.1f})"
+    return f"{score} ± {100 * (found.high - found.difference):.1f}"
 
 
 def _settings_of(study: pd.DataFrame) -> dict[str, str]:

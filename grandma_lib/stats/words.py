@@ -1,47 +1,59 @@
 """The one phrasebook: every computed sentence about a comparison comes from here."""
 
+from collections import Counter
 from typing import Any
 
 import pandas as pd
 
+from grandma_lib.core.errors import counted
 from grandma_lib.data.columns import need_columns
+from grandma_lib.learn.baselines import BASELINES
 from grandma_lib.show.page import Shown, listed, say
-from grandma_lib.stats.arms import LEARNED_LITTLE, NO_PREDICTIONS, ONE_SPLIT, SAME_INPUT
-from grandma_lib.stats.contrasts import MARKS, PRUNED, THESIS, TREE
+from grandma_lib.stats.contrasts import AGAINST, MARKS, PRUNED, THESIS, TREE
+from grandma_lib.stats.verdicts import Verdict
 from grandma_lib.study.records import WHOLE
 
 _QUESTIONS = {
     MARKS: "punctuation adds",
     TREE: "the tree adds",
-    PRUNED: "punctuation adds, against pruned,",
-    THESIS: "the tree's extra gain with marks is",
+    PRUNED: "compared with pruning the marks after parsing, punctuation adds",
+    THESIS: "the tree's gain with marks minus its gain without them is",
 }
-_REASONS = {
-    ONE_SPLIT: "One split cannot tell a gain from luck. Ask for more `splits`.",
-    SAME_INPUT: "Both arms were given the very same input, so nothing was tested.",
-    NO_PREDICTIONS: "On a given split, only the per-row interval can be trusted.",
-    LEARNED_LITTLE: "A model that has learned little or nothing scores alike with any input, so "
-    "this says nothing about the marks or the tree. Give it more rows or more epochs.",
-}
-_FOUND = ("helps", "hurts")
+MANY_COMPARISONS = (
+    "This interval excludes zero, but not by enough once we allow for making several comparisons "
+    "(Holm's correction)."
+)
+
+
+def matters(row: Any) -> bool:
+    """Whether a comparison found an effect that may be larger than the margin."""
+    return Verdict(row.verdict).is_effect and not row.within_margin
 
 
 def meaning(row: Any) -> str:
-    """The verdict of a comparison, in plain words."""
-    if row.verdict in _FOUND and row.within_margin:
-        return f"{row.verdict}, but too little to matter"
-    return "too small to matter" if row.verdict == "equivalent" else row.verdict
+    """The verdict of a comparison, in plain words. `reasons` explains any that is withheld."""
+    verdict = Verdict(row.verdict)
+    if verdict.is_effect and row.within_margin:
+        return f"{verdict}, but too little to matter"
+    return "too small to matter" if verdict == Verdict.EQUIVALENT else verdict.word
+
+
+def excludes_zero(row: Any) -> bool:
+    """Whether a row's 95% interval lies wholly on one side of zero."""
+    return row.low > 0 or row.high < 0
 
 
 def grounds(row: Any) -> str:
     """What a verdict rests on, where its 95% interval does not show that."""
     if row.within_margin:
         return f"Its 90% interval, {span(row.low_90, row.high_90)}, lies inside the margin."
-    if row.verdict != "inconclusive" or pd.isna(row.low):
+    if Verdict(row.verdict).is_effect or pd.isna(row.low):
         return ""
-    if row.low > 0 or row.high < 0:
-        return "Among so many comparisons, an interval that just misses zero could be luck."
-    return "The interval holds both zero and an effect that matters; more texts would narrow it."
+    if excludes_zero(row):
+        return MANY_COMPARISONS
+    if row.verdict == Verdict.INCONCLUSIVE:
+        return "The interval includes both zero and an effect that matters; more texts would help."
+    return ""
 
 
 def in_points(difference: float, low: float, high: float) -> str:
@@ -95,20 +107,51 @@ def verdict(contrasts: pd.DataFrame) -> Shown:
         return say("These runs hold no such comparison.")
     lines = []
     for row in contrasts.itertuples():
-        question = _QUESTIONS.get(row.adding, f"{row.adding}, gains")
+        condition = row.adding.removeprefix(AGAINST)
+        control = f"compared with the condition {condition}, keeping every mark adds"
+        question = _QUESTIONS.get(row.adding, control)
         size = in_points(row.difference, row.low, row.high)
-        lines.append(f"For {row.model} on {row.corpus}, {question} {size}: {meaning(row)}.")
-        lines[-1] = f"{lines[-1]} {grounds(row)}".strip()
-    return say(*lines, *basis(contrasts))
+        sentence = f"For {row.model} on {row.corpus}, {question} {size}: {meaning(row)}."
+        lines.append(f"{sentence} {grounds(row)}".strip())
+    return say(*lines, *reasons(contrasts), *scales(contrasts))
 
 
-def basis(contrasts: pd.DataFrame) -> list[str]:
-    """Why any verdict is withheld, and what the models scored."""
-    reasons = [
-        why for one, why in _REASONS.items() if f"no verdict ({one})" in set(contrasts["verdict"])
-    ]
-    scales = [_scale(rows) for _, rows in contrasts.groupby("corpus", sort=False)]
-    return [*reasons, *scales]
+def tally(contrasts: pd.DataFrame) -> str:
+    """A sentence that accounts for every comparison of a table by its verdict."""
+    counts = Counter(map(meaning, contrasts.itertuples()))
+    parts = [f"{count} × “{words}”" for words, count in counts.most_common()]
+    return f"The verdicts on {counted(len(contrasts), 'comparison')} are {listed(parts)}."
+
+
+def reasons(contrasts: pd.DataFrame) -> list[str]:
+    """Each reason for withholding a verdict in this table, given once and with its remedy."""
+    withheld = contrasts[[bool(Verdict(one).reason) for one in contrasts["verdict"]]]
+    sentences = []
+    for name, rows in withheld.groupby("verdict", sort=False):
+        opening = "Why no verdict?"
+        if len(rows) < len(withheld):  # there are other reasons too
+            subjects = (f"{row.model} on {row.corpus} ({row.adding})" for row in rows.itertuples())
+            opening = f"Why no verdict for {listed(list(subjects))}?"
+        sentences.append(f"{opening} {Verdict(name).reason} {_remedy(Verdict(name), rows)}".strip())
+    return sentences
+
+
+def _remedy(verdict: Verdict, rows: pd.DataFrame) -> str:
+    if verdict == Verdict.ONE_SPLIT:
+        return "Ask for more `splits`."
+    if verdict != Verdict.LEARNED_LITTLE:
+        return ""
+    remedy = (
+        "Check the text and label columns, add more rows, or merge rare classes with `mapping`."
+    )
+    if rows["model"].isin(list(BASELINES)).all():
+        return remedy
+    return f"{remedy} A neural network may also need more `epochs`."
+
+
+def scales(contrasts: pd.DataFrame) -> list[str]:
+    """For each corpus, what its models scored."""
+    return [_scale(rows) for _, rows in contrasts.groupby("corpus", sort=False)]
 
 
 def _scale(rows: pd.DataFrame) -> str:
@@ -116,11 +159,9 @@ def _scale(rows: pd.DataFrame) -> str:
     first = rows.iloc[0]
     models = rows.drop_duplicates("model")
     scores = listed([f"{row.model} scores {row.model_score:.1%}" for row in models.itertuples()])
-    floor = f"{first.majority:.1%}" if pd.notna(first.majority) else "a share that was not stored"
-    sentences = [
-        f"On {first.corpus}, in {score_name(rows)}, {scores}. The majority, which always names "
-        f"the commonest class, scores {floor}."
-    ]
+    sentences = [f"On {first.corpus}, in {score_name(rows)}, {scores}."]
+    if pd.notna(first.majority):
+        sentences.append(f"Always predicting the most common class scores {first.majority:.1%}.")
     for read, readers in models[models["read"] != WHOLE].groupby("read"):
         sentences.append(f"The verdict on {listed(list(readers['model']))} rests on {read}.")
     if pd.notna(first.group):
