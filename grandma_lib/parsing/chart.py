@@ -36,6 +36,15 @@ class Chart:
     scores: np.ndarray  # [spans, labels], spans in the order of np.triu_indices
     labels: Sequence[str]
     roles: dict[str, np.ndarray] = field(default_factory=dict)  # as "NP-SBJ": each span's log-odds
+    tags: dict[str, np.ndarray] = field(default_factory=dict)  # each token's score for that tag
+
+    def tags_of(self, place: int) -> list[tuple[str, float]]:
+        """A token's tags, best first, each with its log-odds against the best."""
+        if not self.tags:
+            return [(self.leaves[place].label, 0.0)]
+        scores = {tag: float(column[place]) for tag, column in self.tags.items()}
+        ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+        return [(tag, scores[tag] - scores[ranked[0]]) for tag in ranked]
 
     @cached_property
     def rows(self) -> np.ndarray:
@@ -91,6 +100,23 @@ class Chart:
                 total += ways.max(1)
             by_start[:count, width] = by_end[width:, width] = total
         return by_start, split
+
+    def outside(self, gain: np.ndarray) -> np.ndarray:
+        """By start and end: the best sum of gains in the rest of a tree that has this span."""
+        n = len(self.leaves)
+        inside = self.inside(gain)[0]
+        outside = np.full((n, n + 1), -np.inf)
+        outside[0, n] = 0
+        for width in range(n, 1, -1):
+            starts = np.arange(n - width + 1)[:, None]
+            ends = starts + width
+            middles = starts + np.arange(1, width)
+            above = outside[starts, ends] + gain[self.rows[starts, ends]]
+            as_left = above + inside[middles, ends - middles]
+            as_right = above + inside[starts, middles - starts]
+            outside[starts, middles] = np.maximum(outside[starts, middles], as_left)
+            outside[middles, ends] = np.maximum(outside[middles, ends], as_right)
+        return outside
 
     def labelled(
         self, nodes: tuple[Tree, ...], start: int, end: int, label: int

@@ -101,12 +101,19 @@ class Parser:
                     self.model, adapter.encode(self.model, rows), self.roles
                 )
             blocks = spans.cpu().split([len(row) * (len(row) + 1) // 2 for row in rows])
-            best = [] if tags is None else tags.argmax(1).tolist()
-            names = (self.model.tag_from_index[tag] for tag in best)
-            for i, row, block in zip(batch, rows, blocks, strict=True):
-                leaves = [Tree(next(names, "XX"), word=token) for token in row]
+            if tags is None:  # a model with no tagger gives each token Penn's unknown tag
+                names = ["XX"]
+                tags = torch.zeros(sum(map(len, rows)), 1)
+            else:
+                names = [self.model.tag_from_index.get(i, "XX") for i in range(tags.shape[1])]
+            tag_blocks = tags.cpu().split([len(row) for row in rows])
+            for i, row, block, tag_block in zip(batch, rows, blocks, tag_blocks, strict=True):
+                best = tag_block.argmax(1).tolist()
+                leaves = [Tree(names[tag], word=word) for tag, word in zip(best, row, strict=True)]
                 scores, odds = np.hsplit(block.numpy(), [len(self.labels)])
-                yield i, Chart(leaves, scores, self.labels, dict(zip(roles, odds.T, strict=True)))
+                by_role = dict(zip(roles, odds.T, strict=True))
+                by_tag = dict(zip(names, tag_block.numpy().T, strict=True))
+                yield i, Chart(leaves, scores, self.labels, by_role, by_tag)
 
     def charts_of(self, text: Sentences, known: bool = False) -> list[Chart]:
         """The chart of each piece of a text, in order."""

@@ -1,4 +1,4 @@
-"""Rival readings: the best few trees of a text that group its words differently."""
+"""Rival readings: the best few trees of a text that differ in meaning."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from pathlib import Path
 from grandma_lib.core.errors import GrandmaError, whole_number
 from grandma_lib.parsing.chart import Chart
 from grandma_lib.parsing.parser import Parser, best_tree, get_parser, noted, sentences_of
-from grandma_lib.parsing.ranking import Ranking, grouping_of
+from grandma_lib.parsing.ranking import Ranking
 from grandma_lib.text.tokens import Sentences
 from grandma_lib.trees.diff import Diff
 from grandma_lib.trees.pictures import Displayed, Picture, picture_of_trees
@@ -51,13 +51,14 @@ class Readings(list[Reading], Displayed):
 
 
 def readings(text: str, n: int = 5, parser: str | Path = "masc") -> Readings:
-    """Find the best few ways to group a text's words.
+    """Find the best few trees of a text that differ in meaning.
 
-    Trees that differ only in their labels, or in where a mark hangs, are one reading.
+    Two trees are one reading if each word depends on the same head in both, and as the same kind
+    of phrase. Rivals that break the rules of English grammar are left out.
 
     Args:
         text: One or more sentences.
-        n: How many readings to give. A very short text may have fewer.
+        n: How many readings to give. A short or plain text may have fewer.
         parser: As for `parse`.
 
     Returns:
@@ -74,7 +75,7 @@ def readings_of(parser: Parser, text: Sentences, n: int, known: bool = False) ->
     """A reading of several sentences is a reading of each, at the sum of their costs."""
     whole = [Reading(Tree(ROOT), 0.0)]
     for chart in parser.charts_of(text, known):
-        pairs = product(whole, islice(ranked(chart, known), n))
+        pairs = product(whole, islice(ranked(chart, n, known), n))
         cheapest = sorted(pairs, key=lambda pair: pair[0].cost + pair[1].cost)[:n]
         whole = [
             Reading(Tree(ROOT, a.tree.children + b.tree.children), a.cost + b.cost)
@@ -83,11 +84,9 @@ def readings_of(parser: Parser, text: Sentences, n: int, known: bool = False) ->
     return Readings(whole)
 
 
-def ranked(chart: Chart, known: bool = False) -> Iterator[Reading]:
-    """Every reading of one chart, best first."""
-    best, top = best_tree(chart, known)
+def ranked(chart: Chart, n: int, known: bool = False) -> Iterator[Reading]:
+    """The readings of one chart, best first, of which the first `n` are wanted."""
+    best, _ = best_tree(chart, known)
     yield Reading(best, 0.0)
-    given = grouping_of(best)
-    for tree, score in Ranking(chart, one_sentence=len(best.children) == 1):
-        if grouping_of(tree) != given:
-            yield Reading(tree, max(0.0, top - score))
+    for tree, cost in Ranking(chart, best, n):
+        yield Reading(tree, cost)
