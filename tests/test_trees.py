@@ -98,7 +98,7 @@ def test_diff_names_the_change_and_boxes_the_phrases():
 def test_words_are_aligned():
     a, b = (
         {t.text: (t.x, t.y) for t in d.texts if t.style == "word"}
-        for d in gl.diff(EATEN, CALLED).panels()
+        for d in gl.diff(EATEN, CALLED).picture().drawings
     )
     assert a == {word: b[word] for word in ("eat", "grandma")}
 

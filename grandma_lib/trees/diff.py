@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.text.marks import is_mark
-from grandma_lib.trees.drawing import Drawing
 from grandma_lib.trees.glossary import explain, role_in
 from grandma_lib.trees.pictures import Displayed, Picture, picture_of_trees
 from grandma_lib.trees.tree import ROOT, Span, Tree
@@ -48,10 +47,6 @@ class Diff(Displayed):
     def picture(self, folded: Collection[str] = ()) -> Picture:
         """Both trees, under the summary."""
         return picture_of_trees([self.a, self.b], self.titles, self.boxed, self.summary, folded)
-
-    def panels(self) -> list[Drawing]:
-        """A drawing of each tree."""
-        return self.picture().drawings
 
     @property
     def boxed(self) -> list[set[int]]:

@@ -14,7 +14,7 @@ from grandma_lib.trees.diff import Phrase
 from grandma_lib.trees.tree import Tree, require_trees
 from grandma_lib.trees.treebank import ROOTS, as_said, plain_label
 
-_IGNORED_TAGS = frozenset([",", ":", "``", "''", "."])
+_IGNORED_TAGS = frozenset([",", ":", "``", "''", '"', "."])  # MASC tags most quotes "
 _NAMED = 5  # how many of the trees that are left out a message names
 COUNTS = ["gold", "predicted", "matched"]
 
@@ -74,7 +74,7 @@ def score_trees(gold: Iterable[Tree], predicted: Iterable[Tree]) -> Score:
     """Score trees against gold trees of the same words, by EVALB's conventions.
 
     A phrase is right if its label, first word and last word are. The root, traces, function tags
-    and the marks tagged , : . `` and '' do not count, and PRT counts as ADVP. A tree whose words
+    and the marks tagged , : . `` '' and " do not count, and PRT counts as ADVP. A tree whose words
     are not its gold tree's is left out, with a warning.
 
     Args:

@@ -12,7 +12,7 @@ import pandas as pd
 from grandma_lib.core.errors import GrandmaError, GrandmaWarning, shortened
 from grandma_lib.core.spreadsheets import csv_text
 from grandma_lib.text.marks import KINDS, is_mark, kind_of
-from grandma_lib.trees.constructions import PHRASES, constructions, ready_patterns
+from grandma_lib.trees.constructions import PHRASES, RULES, constructions, ready_patterns
 from grandma_lib.trees.diff import diff, over_words
 from grandma_lib.trees.glossary import ROLES
 from grandma_lib.trees.matching import Matcher
@@ -116,7 +116,7 @@ def hint_for(trees: Sequence[Tree], pattern: str) -> str:
     labels = {span.node.label for tree in trees for span in tree.spans()}
     words = {token for tree in trees for token in tree.tokens()}
     if names_a_role(pattern) and not any(map(names_a_role, labels)):
-        return "These trees have no roles. Parse the texts with roles=True."
+        return "These trees have no roles. If they come from parse_all, give it roles=True."
     for name in re.findall(r'("[^"]*"|\w+) *(?:>(?!>)|\$)', pattern):
         if name.strip('"') in words - labels:
             return f"A word's parent is its tag, and it has no sisters. Start with (__ < {name})."
@@ -147,8 +147,8 @@ def concordance(trees: Iterable[Tree], mark: str = ",") -> pd.DataFrame:
         mark: A mark, or a kind of mark such as "dash".
 
     Returns:
-        A row for each use, with the largest phrases that meet at it. A comma's `construction`
-        says what it is for, such as "list" or "splice".
+        A row for each use, with the largest phrases that meet at it. For a comma, semicolon, colon
+        or dash, `construction` says what it is for, such as "list" or "splice".
     """
     if mark not in KINDS and not is_mark(mark):
         raise GrandmaError(
@@ -159,7 +159,7 @@ def concordance(trees: Iterable[Tree], mark: str = ",") -> pd.DataFrame:
         tokens = tree.tokens()
         if not any(mark in (token, kind_of(token)) for token in tokens):
             continue
-        uses = constructions(tree) if "comma" in (mark, kind_of(mark)) else {}
+        uses = constructions(tree) if (kind_of(mark) or mark) in RULES else {}
         spans = over_words(tree)
         phrases = [s for s in spans if s.parent and s.node.children and s.start < s.end]
         leaves = [(place, span) for place, span in enumerate(spans) if span.node.word is not None]

@@ -91,6 +91,17 @@ def on_commas(parser: Parser, source: str, gold: list[Tree]) -> list[Row]:
     ]
 
 
+def on_other_marks(parser: Parser, gold: list[Tree]) -> list[Row]:
+    """As `on_commas`, for semicolons, colons and dashes. Hyphens would be too easy to count."""
+    predicted = parse_like(gold, parser)
+    rows = []
+    for kind in ("semicolon", "colon", "dash"):
+        wanted, found = (concordance(trees, kind)["construction"] for trees in (gold, predicted))
+        same = (wanted == found)[wanted != "hyphen or range"]
+        rows.append((f"% of MASC marks: {kind}", len(same), 100 * same.mean()))
+    return rows
+
+
 def on_domain(parser: Parser, domain: str, sentences: list[Tree]) -> list[Row]:
     """F1 on one of MCTB's files, which have no NML: as the parser's trees are, and without it."""
     rows = []
@@ -129,6 +140,7 @@ def main(args: argparse.Namespace) -> None:
     rows = on_masc(parser, files)
     gold = masc.scored(files)
     rows += on_commas(parser, "MASC", gold)
+    rows += on_other_marks(parser, gold)
     if parser.knows_roles:
         rows += on_roles(parser, masc.scored(masc.read_part(args.masc, args.part, roles=True)))
     for domain in DOMAINS if args.mctb and args.part == "test" else []:
