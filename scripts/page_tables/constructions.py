@@ -28,7 +28,7 @@ def accuracy() -> pd.DataFrame:
     rows = []
     for name, part in parts.items():
         right, total = part["right"].sum(), part["marks"].sum()
-        low, high = gl.share_interval(right, total)
+        low, high = gl.share_interval(right / total, total)
         rows.append([name, _fraction(right, total), f"{low:.0%} to {high:.0%}"])
     return pd.DataFrame(rows, columns=["marks", "right", "95% interval"])
 
