@@ -2,22 +2,39 @@
 
 import numpy as np
 import pytest
-from scipy.special import softmax
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 from grandma_lib.learn.baselines import BASELINES
 
 
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(("name", "C"), [("bag_of_words", 1), ("tfidf", 10)])
-def test_a_baseline_has_the_stated_regularisation_and_raises_no_warning(name, C):
-    generator = np.random.default_rng(0)
-    labels = generator.integers(3, size=90)
-    texts = [" ".join(map(str, generator.integers(12, size=6) + label)) for label in labels]
-    model = BASELINES[name]().fit(texts, labels)
+def texts_and_labels(rows, classes, words, seed=0):
+    generator = np.random.default_rng(seed)
+    labels = generator.integers(classes, size=rows)
+    lengths = generator.integers(1, words, size=rows)
+    ids = [
+        generator.zipf(1.5, size) % 300 + label for size, label in zip(lengths, labels, strict=True)
+    ]
+    return [" ".join(map(str, text)) for text in ids], labels
 
-    features = model.vectorizer.transform(texts)
-    weights = model.regression.coef_.T
-    probabilities = softmax(features @ weights + model.regression.intercept_, axis=1)
-    assert model.predict_proba(texts) == pytest.approx(probabilities)
-    gradient_of_loss = features.T @ (probabilities - np.eye(3)[labels])
-    assert weights == pytest.approx(-C * gradient_of_loss, abs=0.1)
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("classes", "words"), [(2, 10), (5, 10), (3, 600)])
+def test_bag_of_words_is_scikit_learns_logistic_regression(classes, words):
+    texts, labels = texts_and_labels(200, classes, words)
+    new_texts = [*texts_and_labels(50, classes, 10, seed=1)[0], "0", "9999"]
+    regression = LogisticRegression(solver="newton-cg", tol=1e-7)
+    oracle = make_pipeline(CountVectorizer(token_pattern=r"\d+"), regression).fit(texts, labels)
+    model = BASELINES["bag_of_words"]().fit(texts, labels)
+    for asked in (texts, new_texts, ["1"]):
+        assert model.predict_proba(asked) == pytest.approx(oracle.predict_proba(asked), abs=0.02)
+
+
+@pytest.mark.filterwarnings("error")
+def test_tfidf_is_regularised_with_a_c_of_ten_and_raises_no_warning():
+    texts, labels = texts_and_labels(90, 3, 10)
+    model = BASELINES["tfidf"]().fit(texts, labels)
+    errors = model.predict_proba(texts) - np.eye(3)[labels]
+    gradient_of_loss = model.vectorizer.transform(texts).T @ errors
+    assert model.regression.coef_.T == pytest.approx(-10 * gradient_of_loss, abs=0.1)
