@@ -205,6 +205,7 @@ def test_plain_papermill_writes_to_out_and_mixes_nothing(folder):
     assert record.sums == {"x.csv": sha256_of(folder / "x.csv")}
     assert record.columns == {"text": "Review", "label": "Verdict"}
     assert "when corpus was 'x.csv'" in papermill("y.csv").stderr
+    assert "plain papermill" in grandma("repeat", "mine").stderr
 
 
 @pytest.mark.slow
@@ -232,5 +233,6 @@ def test_a_batch_keeps_what_a_failure_or_a_refusal_does_not_concern(folder):
     assert run("b.ipynb", *each) == 1 and list(tables(folder / "books-1")) == ["a.csv"]
     (folder / "break a").touch()
     (folder / "books/data.txt").write_text("two")
-    assert run("a.ipynb", *each) == 1 and list(tables(folder / "books-1")) == ["a.csv"]
+    assert run("a.ipynb", *each) == 1 and not tables(folder / "books-1")
+    assert tables(folder / "books-1/_earlier/1") == {"a.csv": "books 1"}
     assert "books-1/a.html" not in (folder / "index.html").read_text("utf-8")

@@ -84,6 +84,14 @@ def test_a_run_is_redone_if_it_calls_the_users_code_or_the_arithmetic_has_change
     assert not planned("07_audit").is_done_by(earlier, tmp_path)
 
 
+def test_a_notebooks_metadata_says_how_it_relates_to_the_others():
+    trained = planned("04_ablation", corpus="x.csv", margin=0.02)
+    assert trained.difference(planned("06_study"), same_notebook=False) is None
+    assert trained.difference(planned("01_data"), same_notebook=False)
+    assert planned("02_trees", parser="base").difference(planned("02_trees"), True) is None
+    assert planned("04_ablation", parser="base").difference(planned("04_ablation"), True)
+
+
 def test_a_folders_sums_are_those_of_sha256sum(tmp_path):
     (tmp_path / "books").mkdir()
     (tmp_path / "books/train.csv").write_bytes(b"one")

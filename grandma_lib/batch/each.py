@@ -17,6 +17,7 @@ from grandma_lib.batch.record import (
     Member,
     Record,
     as_recorded,
+    identity_of,
     read_record,
 )
 from grandma_lib.core.errors import GrandmaError
@@ -39,12 +40,13 @@ def run_each(
     The finished members of an earlier batch stay in the report, if only their values differ.
     Anything else that the folder held gives way once the first member has succeeded.
     """
-    values = [as_recorded({name: value})[name] for value in values]
     earlier = read_record(out)
     batch = Batch(name, as_recorded(fixed), [])
     grows = earlier.batch is not None and _settled(earlier.batch) == _settled(batch)
     in_the_way = not grows and bool(earlier.batch or earlier.notebooks)
     old_members = earlier.batch.members if earlier.batch else []
+    known = [member.value for member in old_members] if grows else []
+    values = _spelt_once(name, [as_recorded({name: value})[name] for value in values], known)
     if grows:
         has_results = [one for one in old_members if read_record(out / one.folder).notebooks]
         batch.members = [one for one in old_members if one.value in values or one in has_results]
@@ -68,6 +70,7 @@ def run_each(
 
     for member in [member for member in batch.members if member.value in values]:
         own = out / member.folder
+        work = None
         try:
             work = work_for(member.value)
             if not (again or in_the_way) and folder.is_complete(own, work):
@@ -87,6 +90,12 @@ def run_each(
         except GrandmaError as error:
             member.failure = str(error)
             tell(f"{name} = {member.value} failed; going on with the rest.")
+            if not in_the_way and read_record(own).notebooks:
+                try:
+                    folder.withdraw_superseded(own, work, "running them again has failed")
+                    folder.withdraw(out, "their batch has changed", whole=False)
+                finally:
+                    save()
     save()
     tell("The folder's earlier results stay." if in_the_way else f"Wrote {out / INDEX}")
     if failed := [f"{name} = {one.value}: {one.failure}" for one in batch.members if one.failure]:
@@ -97,9 +106,17 @@ def run_each(
 
 def _settled(batch: Batch) -> tuple[str, dict[str, Any]]:
     """What decides a batch's results."""
-    return batch.each, {
-        key: value for key, value in batch.parameters.items() if key not in NO_EFFECT
-    }
+    given = batch.parameters
+    return batch.each, {key: identity_of(key, given[key]) for key in given if key not in NO_EFFECT}
+
+
+def _spelt_once(name: str, values: list[Any], known: list[Any]) -> list[Any]:
+    """The distinct values. Of several spellings of one path, a `known` one or the first is kept."""
+    spellings: dict[str, Any] = {}
+    for value in [*known, *values]:
+        spellings.setdefault(repr(identity_of(name, value)), value)
+    wanted = dict.fromkeys(repr(identity_of(name, value)) for value in values)
+    return [spellings[identity] for identity in wanted]
 
 
 def _plain(words: str) -> str:

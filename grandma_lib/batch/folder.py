@@ -154,6 +154,17 @@ def withdraw(out: Path, reason: str, whole: bool) -> None:
                 (out / member.folder / part).rmdir()
 
 
+def withdraw_superseded(out: Path, work: Work | None, reason: str) -> None:
+    """After a failure, set aside results that the run would have replaced, lest they pass for its.
+
+    Their pages link to each other, so they go together. With no `work`, they always go.
+    """
+    old = read_record(out).notebooks
+    if old and (work is None or _leaving(old, work)):
+        withdraw(out, reason, whole=True)
+        (out / RECORD_FILE).unlink()
+
+
 def _is_ours(out: Path, name: str, record: Record) -> bool:
     path = out / name
     if path.is_file() and (
@@ -175,8 +186,8 @@ def _displaced(old: Entries, work: Work) -> dict[str, str]:
         for path, entry in work:
             if reason := entry.difference(earlier, same_notebook=path.stem == name):
                 reasons[name] = reason
-    trained = [reason for name, reason in reasons.items() if not old[name].gathers]
-    return {name: trained[0] for name in old if old[name].gathers and trained} | reasons
+    trained = [reason for name, reason in reasons.items() if not old[name].reads_runs]
+    return {name: trained[0] for name in old if old[name].reads_runs and trained} | reasons
 
 
 def _resumed(stage: Path, work: Work) -> Entries:
@@ -184,7 +195,7 @@ def _resumed(stage: Path, work: Work) -> Entries:
     earlier = read_record(stage).notebooks if (stage / RECORD_FILE).exists() else {}
     done: Entries = {}
     for place, (path, entry) in enumerate(work):
-        its_sources_changed = entry.gathers and len(done) < max(1, place)
+        its_sources_changed = entry.reads_runs and len(done) < max(1, place)
         if entry.is_done_by(earlier.get(path.stem), stage) and not its_sources_changed:
             done[path.stem] = earlier[path.stem]
             tell(f"{path.stem} was finished before.")

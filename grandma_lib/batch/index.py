@@ -8,15 +8,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-import pandas as pd
-
 from grandma_lib.batch.notebooks import read_notebook
 from grandma_lib.batch.pages import write_page
-from grandma_lib.batch.record import RECORD_FILE, Batch, Entry, Record, read_record
-from grandma_lib.core.errors import GrandmaError
-from grandma_lib.core.files import set_aside, visible_files
-from grandma_lib.core.settings import settings_for
-from grandma_lib.show.page import is_our_page, say, table, write_document
+from grandma_lib.batch.record import RECORD_FILE, Entry, Record, read_record
+from grandma_lib.core.files import set_aside
+from grandma_lib.show.page import is_our_page, write_document
 
 INDEX = "index.html"
 _SUMS_SHOWN = 20
@@ -45,6 +41,8 @@ def write_pages(folder: Path, record: Record, up: bool) -> list[str]:
 
 def write_batch_index(out: Path) -> None:
     """The results of a batch's finished runs side by side, and a line for each run."""
+    from grandma_lib.batch.comparison import side_by_side  # takes seconds to import
+
     record = read_record(out)
     batch = record.batch
     assert batch
@@ -60,7 +58,7 @@ def write_batch_index(out: Path) -> None:
     body = (
         f"<p>{len(finished)} of {len(batch.members)} runs finished.</p>"
         f"<table><tr><th>{escape(batch.each)}</th><th>Pages</th></tr>{''.join(lines)}</table>"
-        f"<p>{_links(out, '.', record.notebooks)}</p>{_side_by_side(out, batch)}"
+        f"<p>{_links(out, '.', record.notebooks)}</p>{side_by_side(out, batch)}"
         "<h2>What made this page</h2><p>Every run had these parameters: "
         f"{_spelt(batch.parameters)}. Each run's own pages give the rest. "
         "<code>grandma repeat FOLDER</code> runs them again.</p>"
@@ -68,38 +66,6 @@ def write_batch_index(out: Path) -> None:
     if (out / INDEX).exists() and not is_our_page(out / INDEX):
         set_aside(out, [INDEX], f"{INDEX} was written or edited by you")
     write_document(out / INDEX, f"A run for each {batch.each}", body)
-
-
-def _side_by_side(out: Path, batch: Batch) -> str:
-    """Each run is judged alone, and by its own margin and score, as its own page judged it."""
-    members = [
-        one
-        for one in batch.members
-        if not one.failure and visible_files(out / one.folder, "*runs.csv")
-    ]
-    if not members:
-        return ""
-    # These take seconds to import, and a batch may have no table of runs.
-    from grandma_lib.show.theme import as_image
-    from grandma_lib.stats.contrasts import MARKS
-    from grandma_lib.stats.families import in_families
-    from grandma_lib.stats.plots import answer_figure
-    from grandma_lib.stats.words import in_words, verdict
-    from grandma_lib.study.tables import load_runs
-
-    tables = []
-    try:
-        for member in members:
-            given = batch.parameters | {batch.each: member.value}
-            margin = settings_for(margin=given.get("margin")).margin
-            runs = load_runs(out / member.folder).assign(corpus=member.folder)
-            tables.append(in_families(runs, margin, given.get("score")))
-    except GrandmaError as error:
-        return say("The runs cannot be set side by side.", str(error)).html
-    results = pd.concat(tables, ignore_index=True)
-    drawable = (results["low"].notna() & (results["adding"] == MARKS)).any()
-    picture = as_image(answer_figure(results, margin)) if drawable else ""
-    return f"<h2>The results</h2>{picture}{table(in_words(results)).html}{verdict(results).html}"
 
 
 def _links(out: Path, folder: str, entries: Iterable[str]) -> str:

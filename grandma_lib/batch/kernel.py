@@ -40,6 +40,7 @@ class OwnKernel(AsyncKernelManager):
     def kernel_spec(self) -> KernelSpec:
         command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
         command.append("--log-level=CRITICAL")  # else it may log the signal that shuts it down
+        command.append("--IPKernelApp.capture_fd_output=False")  # lets `tell` bypass the notebook
         return KernelSpec(argv=command, language="python", display_name="Python 3")
 
 
@@ -77,7 +78,7 @@ def execute(source: Path, parameters: dict[str, Any], target: Path) -> tuple[str
             del os.environ[OUT_VARIABLE]
         notebook = read_notebook(scratch)
         notebook.metadata.papermill.update(input_path=source.name, output_path=target.name)
-        notebook.metadata["grandma"] = {"cells": digest_of(notebook)}
+        notebook.metadata.setdefault("grandma", {})["cells"] = digest_of(notebook)
         nbformat.write(notebook, scratch)
     return _first_error(notebook)
 

@@ -1,8 +1,10 @@
 """Notebooks as files: finding them, reading them, and what their parameters cell sets."""
 
 import ast
+import json
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -38,7 +40,7 @@ def read_notebook(file: Path | File) -> Any:
 
 def tagged(notebook: Any, tag: str) -> list[Any]:
     """Its cells that have this tag."""
-    return [cell for cell in notebook.cells if tag in cell.metadata.get("tags", [])]
+    return [cell for cell in notebook["cells"] if tag in cell["metadata"].get("tags", [])]
 
 
 def parameters_of(notebook: Any) -> dict[str, Any]:
@@ -48,11 +50,27 @@ def parameters_of(notebook: Any) -> dict[str, Any]:
     """
     found: dict[str, Any] = {}
     for cell in tagged(notebook, "parameters"):
-        for name, value in re.findall(r"(?m)^([^\W\d]\w*) *(?::[^=\n]+)?=(?!=) *(.*)", cell.source):
+        source = "".join(cell["source"])  # in a file, it is a list of lines
+        for name, value in re.findall(r"(?m)^([^\W\d]\w*) *(?::[^=\n]+)?=(?!=) *(.*)", source):
             found[name] = None
             with suppress(ValueError, SyntaxError, TypeError):
                 found[name] = ast.literal_eval(value)
     return found
+
+
+def declared_by(notebook: Any) -> dict[str, Any]:
+    """What its metadata says about it, under `grandma`. These are fields of a record's `Entry`."""
+    declared = notebook["metadata"].get("grandma", {})
+    return {name: declared[name] for name in ("reads_runs", "default_parser") if name in declared}
+
+
+def declared_by_the_one_taking(names: Iterable[str]) -> dict[str, Any]:
+    """`declared_by` the packaged notebook that has exactly these parameters, if there is one."""
+    for path in packaged().values():
+        notebook = json.loads(path.read_bytes())  # importing nbformat would take a second
+        if set(parameters_of(notebook)) == set(names):
+            return declared_by(notebook)
+    return {}
 
 
 def digest_of(notebook: Any) -> str:

@@ -1,7 +1,7 @@
 """The record of an output folder: what made each notebook's files, and whether two belong together.
 
 Every folder has one, `run.json`. Format 1 kept a batch in `batch.json`, and what plain papermill
-wrote in `settings.json`; those are still read.
+wrote in `settings.json`; those are still read. Format 2 lacks `reads_runs` and `default_parser`.
 """
 
 import json
@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from grandma_lib.batch.notebooks import (
+    declared_by_the_one_taking,
     digest_of,
     is_as_written,
     packaged,
@@ -28,7 +29,7 @@ from grandma_lib.core.settings import ARITHMETIC, GIVEN, PARSERS, versions, with
 from grandma_lib.data.named import CORPORA
 
 RECORD_FILE = "run.json"
-RECORD_FORMAT = 2
+RECORD_FORMAT = 3
 _NO_RECORD = '{"format": 1, "notebooks": {}}'
 _OLD_FILES = ("batch.json", "settings.json")
 OUT_VARIABLE = "GRANDMA_OUT"  # tells a kernel of `grandma run` where to write
@@ -54,6 +55,8 @@ class Entry:
     versions: dict[str, str]
     working_folder: str
     default_corpus: Any = None  # as its parameters cell has it
+    reads_runs: bool = False  # from its metadata: it reports on other notebooks' runs
+    default_parser: str = "masc"  # from its metadata: what `parser = None` means in it
     columns: dict[str, str] = field(default_factory=dict)
     finished: str = ""
     seconds: float = 0.0
@@ -61,9 +64,19 @@ class Entry:
 
     @classmethod
     def planned(
-        cls, notebook: str, source: str, defaults: dict[str, Any], values: dict[str, Any]
+        cls,
+        notebook: str,
+        source: str,
+        defaults: dict[str, Any],
+        values: dict[str, Any],
+        declared: dict[str, Any] | None = None,
     ) -> "Entry":
-        """The run of a notebook with those of these values that it takes."""
+        """The run of a notebook with those of these values that it takes.
+
+        Plain papermill hides the notebook, and so what it has `declared`, from its own kernel.
+        """
+        if declared is None:
+            declared = declared_by_the_one_taking(defaults)
         given = as_recorded({name: values[name] for name in values if name in defaults})
         defaults = as_recorded(defaults)
         inputs = [path for paths in _inputs(defaults | given).values() for path in paths]
@@ -77,30 +90,32 @@ class Entry:
             versions=versions() | others,
             working_folder=os.getcwd(),
             default_corpus=defaults.get("corpus"),
+            **declared,
         )
-
-    @property
-    def gathers(self) -> bool:
-        """Whether it reports on other notebooks' runs, and trains nothing itself."""
-        return "runs" in self.takes
 
     def difference(self, earlier: "Entry", same_notebook: bool) -> str | None:
         """Why an earlier notebook's results may not stand beside, or give way to, this one's."""
         shared = [name for name in self.takes if name in earlier.takes and name not in NO_EFFECT]
-        if not same_notebook and (self.gathers or earlier.gathers):
-            gatherer = self if self.gathers else earlier
-            shared = [name for name in shared if name == "corpus" and gatherer._value(name)]
+        if not same_notebook and (self.reads_runs or earlier.reads_runs):
+            report = self if self.reads_runs else earlier
+            shared = [name for name in shared if name == "corpus" and report._value(name)]
         for name in shared:
-            if (old := earlier._value(name)) != self._value(name):
+            old = earlier._value(name)
+            if identity_of(name, old) != identity_of(name, self._value(name)):
                 return f"{name} was {'the default' if old is None else repr(old)}"
-        for file in self.sums.keys() & earlier.sums.keys():
-            if self.sums[file] != earlier.sums[file]:
+        files = {os.path.realpath(file): file for file in [*earlier.sums, *self.sums]}
+        old_sums, new_sums = (
+            {files[os.path.realpath(file)]: digest for file, digest in entry.sums.items()}
+            for entry in (earlier, self)
+        )
+        for file in new_sums.keys() & old_sums.keys():
+            if new_sums[file] != old_sums[file]:
                 return f"{file} has changed"
         if self.versions != earlier.versions:
-            return "the versions were others"
+            return "the packages had other versions"
         if same_notebook and self.source != earlier.source:
             return "the notebook has been edited"
-        if same_notebook and (odd := earlier.sums.keys() ^ self.sums.keys()):
+        if same_notebook and (odd := old_sums.keys() ^ new_sums.keys()):
             return f"{min(odd)} has come or gone"
         return None
 
@@ -130,7 +145,7 @@ class Entry:
     def _value(self, name: str) -> Any:
         """None for a value that is the default anyway."""
         value = self.parameters.get(name, self.default_corpus if name == "corpus" else None)
-        usual = {"profile": "class", "parser": "base" if self.notebook == "02_trees" else "masc"}
+        usual = {"profile": "class", "parser": self.default_parser}
         return None if value == usual.get(name) else value
 
 
@@ -256,6 +271,15 @@ def as_recorded(values: dict[str, Any]) -> dict[str, Any]:
     if isinstance(plain.get("scheduler"), str):
         plain["scheduler"] = without_password(plain["scheduler"])
     return plain
+
+
+def identity_of(name: str, value: Any) -> Any:
+    """A parameter's value, in a form that is equal for all the spellings of one path."""
+    if name not in PATH_PARAMETERS or not isinstance(value, str):
+        return value
+    if value in _OWN_NAMES.get(name, ()):
+        return value
+    return os.path.normcase(os.path.realpath(os.path.expanduser(as_typed(value))))
 
 
 def _inputs(parameters: Mapping[str, Any]) -> dict[str, list[str]]:

@@ -9,14 +9,22 @@ from typing import Any
 from grandma_lib.batch import folder
 from grandma_lib.batch.each import run_each
 from grandma_lib.batch.index import INDEX, write_batch_index
-from grandma_lib.batch.notebooks import digest_of, locate, packaged, parameters_of, read_notebook
+from grandma_lib.batch.notebooks import (
+    declared_by,
+    digest_of,
+    locate,
+    packaged,
+    parameters_of,
+    read_notebook,
+)
 from grandma_lib.batch.parameters import meant, read_parameters
 from grandma_lib.batch.record import Entry, read_record
 from grandma_lib.core.errors import GrandmaError, choose
-from grandma_lib.core.files import existing, unpacking
+from grandma_lib.core.files import FileInUse, existing, unpacking
 from grandma_lib.core.progress import tell
 from grandma_lib.core.settings import SCHEDULER_VARIABLE, SETTING_NAMES, settings_for
 
+_ASK = "00_ask"
 _WAITS = {
     "smoke": "about two minutes",
     "class": "about five minutes the first time, and two after that",
@@ -62,7 +70,7 @@ def run(
     if not notebooks and not varied:
         tell(f"On two cores, this takes {_WAITS[values.get('profile') or 'class']}.")
     out = out.expanduser()
-    choices = [meant(varied, value) for value in dict.fromkeys(each[0][1:])] if varied else []
+    choices = [meant(varied, value) for value in each[0][1:]] if varied else []
     with folder.occupied(out):
         if varied:
             run_each(out, varied, choices, values, lambda value: work_for(values | {varied: value}))
@@ -71,16 +79,28 @@ def run(
 
 
 def ask(file: str, out: Path, **given: str | None) -> None:
-    """Run the notebook 00_ask on a file. It prints its answer."""
+    """Run the notebook 00_ask on a file. It prints its answer. A failure leaves no old one."""
     parameters = [[name, value] for name, value in given.items() if value is not None]
-    run(["00_ask"], None, [["corpus", file], *parameters], out)
+    out = out.expanduser()
+    try:
+        run([_ASK], None, [["corpus", file], *parameters], out)
+    except FileInUse:
+        raise
+    except GrandmaError:
+        if _ASK in read_record(out).notebooks:
+            with folder.occupied(out):
+                folder.withdraw_superseded(out, None, "this question got no answer")
+        raise
 
 
 def _planned(name: str, values: dict[str, Any]) -> tuple[Path, Entry]:
     path = locate(name)
     notebook = read_notebook(path)
     with unpacking(f"an input of {name}"):
-        return path, Entry.planned(name, digest_of(notebook), parameters_of(notebook), values)
+        defaults = parameters_of(notebook)
+        return path, Entry.planned(
+            name, digest_of(notebook), defaults, values, declared_by(notebook)
+        )
 
 
 def _run_once(out: Path, work: folder.Work) -> None:
@@ -89,9 +109,13 @@ def _run_once(out: Path, work: folder.Work) -> None:
     read = [entry.parameters.get("runs") for _, entry in work]
     reports = all(runs and Path(str(runs)).resolve().is_relative_to(out.resolve()) for runs in read)
     replaces_a_batch = old.batch is not None and not reports
-    folder.prepare(
-        out, work, {} if replaces_a_batch else old.notebooks, old.batch if reports else None
-    )
+    staying = {} if replaces_a_batch else old.notebooks
+    try:
+        folder.prepare(out, work, staying, old.batch if reports else None)
+    except GrandmaError:
+        if old.notebooks or old.batch:
+            tell(f"This run failed, so the results in {out} are those of an earlier one.")
+        raise
     if replaces_a_batch:
         folder.require_movable(out, work)
         folder.withdraw(out, "a single run takes their place", whole=True)
@@ -109,6 +133,12 @@ def repeat(source: Path, out: Path | None) -> None:
     members = [one for one in record.batch.members if not one.failure] if record.batch else []
     records = [read_record(source / member.folder) for member in members] or [record]
     runs = [[entry for entry in one.notebooks.values() if entry.notebook] for one in records]
+    if record.notebooks and not all(runs):
+        raise GrandmaError(
+            f"{source.name!r} was written by plain papermill, which does not record which notebook "
+            "it ran. Run your papermill command again; its parameters are in run.json. To get a "
+            "folder that can be repeated, use `grandma run`."
+        )
     if not all(runs):
         raise GrandmaError(
             f"{source.name!r} holds no finished run. Give a folder from `grandma run`."

@@ -50,5 +50,6 @@ def progress(total: float | None, description: str, **style: Any) -> tqdm:
 
 
 def tell(message: str) -> None:
-    """A note for whoever is waiting. It goes to standard error."""
-    print(message, file=sys.stderr, flush=True)
+    """A note for whoever is waiting. In a batch run it goes to the terminal, not into the page."""
+    in_a_batch = _kernel() and not watched()
+    print(message, file=sys.__stderr__ if in_a_batch else sys.stderr, flush=True)
