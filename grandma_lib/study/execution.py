@@ -6,6 +6,7 @@ A worker that trains only baselines never loads torch, which would double its me
 import time
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -104,7 +105,7 @@ def _train(job: Job) -> Result:
         seconds=round(time.perf_counter() - started, 2),
         best_epoch=int(fit.history[-1]["best_epoch"]) if fit else None,
         weights=sum(weight.numel() for weight in fit.network.parameters()) if fit else None,
-        versions=" ".join(f"{name}={number}" for name, number in versions().items()),
+        versions=_versions(),
         read=job.read,
         inputs=job.digest,
     )
@@ -124,6 +125,12 @@ def _train(job: Job) -> Result:
     row = row_of(job.plan, record)
     trained = Trained(job.plan.model, job.plan.condition, job.classes, job.settings, fit, row)
     return Result(record, trained.to_bytes())
+
+
+@lru_cache
+def _versions() -> str:
+    """Reading the packages' metadata takes as long as a baseline's fit, so it is done once."""
+    return " ".join(f"{name}={number}" for name, number in versions().items())
 
 
 def _train_network(job: Job, labels: np.ndarray) -> tuple[Any, np.ndarray]:

@@ -3,9 +3,9 @@
 import hashlib
 import json
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from grandma_lib.core.settings import ARITHMETIC, GIVEN, PAPER_WORDS, Settings, 
 from grandma_lib.data.corpus import Corpus
 from grandma_lib.data.loading import Source, load_corpus
 from grandma_lib.learn import bert
-from grandma_lib.learn.inputs import prepare, resources, tokenized
+from grandma_lib.learn.inputs import prepare, resources, symbol_of, tokenized
 from grandma_lib.learn.models import Model, model_named
 from grandma_lib.parsing import dependencies
 from grandma_lib.parsing.parser import require_its_language
@@ -57,7 +57,7 @@ class Study:
 
     def __init__(self, corpus: Corpus | Source, profile: str, changes: dict[str, Any]) -> None:
         settings_for(profile, **changes)  # a mistake is better found before a long load
-        self.corpus = corpus if isinstance(corpus, Corpus) else load_corpus(corpus)
+        self.corpus = corpus if isinstance(corpus, Corpus) else load_corpus(corpus).splittable()
         language = checked(changes.get("language") or self.corpus.language)
         self.settings = settings_for(profile, **changes | {"language": language})
         if changes.get("rows") is not None and self.settings.rows:
@@ -65,6 +65,9 @@ class Study:
         self.data_hash = self.corpus.data_hash
         self.sources = keep_sources(self.corpus.source_rows)
         self._occasion = uuid.uuid4().hex[:12]  # stands in for the version that a model lacks
+        self._token_ids: dict[str, str] = {}  # each symbol's number, for the baselines
+        self._texts_as_ids: dict[Condition, list[str]] = {}
+        self._digests: dict[Condition, str] = {}
 
     @cached_property
     def tokens(self) -> list[list[Token]]:
@@ -188,11 +191,28 @@ class Study:
         return jobs
 
     def _inputs(self, model: Model, versions: Versions) -> Any:
+        if not model.encoder:
+            return pa.array([text for one in versions.distinct for text in self._as_ids(one)])
         trees = self._trees if self._reads_given_trees(model) else ()
-        inputs = prepare(self.tokens, model, versions.distinct, self.settings_of(model), trees)
-        if model.encoder:
-            return inputs
-        return pa.array(" ".join(map(str, row.tolist())) for row in inputs.sequences["text"])
+        return prepare(self.tokens, model, versions.distinct, self.settings_of(model), trees)
+
+    def _as_ids(self, condition: Condition) -> list[str]:
+        """What a baseline reads: each text's token ids, joined by spaces. An empty text is 0."""
+        if condition not in self._texts_as_ids:
+            known = self._token_ids
+
+            @cache
+            def id_of(token: str) -> str:
+                return known.setdefault(symbol_of(token), str(len(known) + 1))
+
+            texts = self._visible(condition, condition.text_drops)
+            self._texts_as_ids[condition] = [" ".join(map(id_of, text)) or "0" for text in texts]
+        return self._texts_as_ids[condition]
+
+    def _visible(self, condition: Condition, drops: Sequence[str]) -> Iterator[list[str]]:
+        """Each text's tokens under a condition, without the marks of these kinds."""
+        for tokens in map(condition.edited, self.tokens):
+            yield [text for text, _ in tokens if kind_of(text) not in drops]
 
     def require_marks(self) -> None:
         """Refuse to set kept against stripped where there is nothing to strip."""
@@ -226,15 +246,16 @@ class Study:
 
     def _digest(self, versions: Versions) -> str:
         """The same for two conditions only if they give a model the same tokens and trees."""
-        digests = {}
-        for condition in versions.distinct:
+        for condition in set(versions) - self._digests.keys():
+            drops = (condition.text_drops, condition.tree_drops)
             digest = hashlib.sha256(str(condition.reshape).encode())
-            for tokens in map(condition.edited, self.tokens):
-                for drops in (condition.text_drops, condition.tree_drops):
-                    seen = (token.text for token in tokens if kind_of(token.text) not in drops)
-                    digest.update(" ".join([*seen, "\n"]).encode(errors="replace"))
-            digests[condition] = digest.hexdigest()
-        return key_of([digests[condition] for condition in versions])[:12]
+            for in_text, in_tree in zip(
+                *(self._visible(condition, one) for one in drops), strict=True
+            ):
+                for tokens in (in_text, in_tree):
+                    digest.update(" ".join([*tokens, "\n"]).encode(errors="replace"))
+            self._digests[condition] = digest.hexdigest()
+        return key_of([self._digests[condition] for condition in versions])[:12]
 
     def _identity(self, condition: Condition) -> object:
         """A user's function is known by what it makes of this corpus, whatever it depends on."""

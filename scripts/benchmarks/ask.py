@@ -1,11 +1,13 @@
-"""`grandma ask` on 15,000 short texts, and on ten times as many, each with an empty cache.
+"""`grandma ask` beside a plain script that fits the same models, and then on 150,000 texts.
 
-python scripts/benchmarks/ask.py CORPUS [LABEL]
+python scripts/benchmarks/ask.py CORPUS [LABEL] [--quick]
 
-A larger file is made by joining the start of one text to the end of another of its class.
+Start-up is included, and the cache starts empty. `--quick` leaves out the large file, which is made
+by joining the start of one text to the end of another of its class.
 """
 
-import sys
+import argparse
+import os
 import tempfile
 from pathlib import Path
 
@@ -14,7 +16,8 @@ from measuring import command
 
 import grandma_lib as gl
 
-SIZES = (15_000, 150_000)
+LARGE = 150_000
+PLAIN_SCRIPT = Path(__file__).with_name("plain_ask.py")
 
 
 def of_size(frame: pd.DataFrame, rows: int) -> pd.DataFrame:
@@ -28,14 +31,40 @@ def of_size(frame: pd.DataFrame, rows: int) -> pd.DataFrame:
     return pd.DataFrame({"text": texts, "label": sample["label"]})
 
 
+def measured(name: str, arguments: list[str], folder: str) -> float:
+    """Run Python with these arguments, print what it took, and return its seconds."""
+    before = os.times()
+    seconds, memory = command(arguments, f"{folder}/cache")
+    after = os.times()
+    cpu = (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )
+    print(f"{name}: {seconds:.1f} s ({cpu:.1f} s of CPU), {memory:.2f} GB", flush=True)
+    return seconds
+
+
+def time_ask(frame: pd.DataFrame, folder: str) -> float:
+    """The seconds that `grandma ask` takes on these rows, saved as texts.csv in the folder."""
+    frame.to_csv(f"{folder}/texts.csv", index=False)
+    arguments = ["-m", "grandma_lib.cli", "ask", f"{folder}/texts.csv", "--out", f"{folder}/out"]
+    arguments += ["--group", "group"] if "group" in frame else []
+    return measured(f"grandma ask on {len(frame):,} texts", arguments, folder)
+
+
 if __name__ == "__main__":
-    corpus = gl.load_corpus(sys.argv[1], label=next(iter(sys.argv[2:]), None))
-    for size in SIZES:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus")
+    parser.add_argument("label", nargs="?")
+    parser.add_argument("--quick", action="store_true")
+    options = parser.parse_args()
+    corpus = gl.load_corpus(options.corpus, label=options.label)
+
+    with tempfile.TemporaryDirectory() as folder:
+        ours = time_ask(corpus.frame.filter(["text", "label", "group"]), folder)
+        runs = gl.load_runs(f"{folder}/out")
+        script = [str(PLAIN_SCRIPT), f"{folder}/texts.csv", *runs["condition"].unique()]
+        plain = measured(f"The plain script, with the same {len(runs)} models", script, folder)
+        print(f"grandma ask takes {ours / plain:.2f} of the plain script's time.")
+    if not options.quick:
         with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder, "texts.csv")
-            of_size(corpus.frame, size).to_csv(file, index=False)
-            arguments = ["-m", "grandma_lib.cli", "ask", str(file), "--out", f"{folder}/out"]
-            taken, memory = command(arguments, f"{folder}/cache")
-            print(
-                f"{size:,} texts in {len(corpus.classes)} classes: {taken:.0f} s, {memory:.2f} GB"
-            )
+            time_ask(of_size(corpus.frame, LARGE), folder)
