@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 import grandma_lib as gl
 from grandma_lib.show import theme
 from grandma_lib.stats.verdicts import Verdict
-from grandma_lib.stats.words import tally
 from grandma_lib.trees.export import as_bytes
 
 
@@ -60,12 +59,6 @@ def test_a_withheld_verdict_is_explained_once_and_only_a_network_is_told_to_trai
     assert baseline.count(Verdict.LEARNED_LITTLE.reason) == 1
     assert "learned too little" not in baseline and "epochs" not in baseline
     assert "epochs" in explained("bigru_attn")
-
-
-def test_a_tally_accounts_for_every_comparison():
-    corpora = [runs_gaining(0, 0.5, corpus=name) for name in "abc"]
-    sentence = tally(gl.contrasts(pd.concat([*corpora, runs_gaining(0.05)])))
-    assert re.findall(r"\d+", sentence) == ["4", "3", "1"]
 
 
 def test_the_answer_figure_counts_the_gains_that_it_marks():

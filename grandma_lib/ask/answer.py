@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 from html import escape
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,169 +11,113 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from grandma_lib import __version__
+from grandma_lib.ask import sentences
+from grandma_lib.ask.findings import RECOVERY, Findings
 from grandma_lib.core.errors import counted
-from grandma_lib.core.files import bundled
 from grandma_lib.data.corpus import Corpus
-from grandma_lib.show.page import Shown, listed, say, table, together
+from grandma_lib.show.page import Shown, paragraph, say, table, together
 from grandma_lib.show.reports import write_report
 from grandma_lib.show.theme import as_image
-from grandma_lib.stats.contrasts import MAIN_MODEL, contrast
-from grandma_lib.stats.intervals import ALPHA
-from grandma_lib.stats.plots import forest
-from grandma_lib.stats.words import grounds, in_points, meaning, reasons, scales, score_name
+from grandma_lib.stats.contrasts import MAIN_MODEL
+from grandma_lib.stats.plots import draw_forest
+from grandma_lib.stats.words import meaning
 from grandma_lib.study.predictions import predictions
-from grandma_lib.text.marks import in_plural, kind_of
-from grandma_lib.text.tokens import tokens_of
+from grandma_lib.text.stripping import find_marks
 
-MODEL = "bag_of_words"
-TRANSCRIPTS = {
-    "transcript": "tested on transcripts",
-    "mixed_transcript": "…after mixed training",
-    "mixed": "mixed training alone",
-}
-_ADVICE = {
-    "helps": "Keep the punctuation.",
-    "hurts": "Strip the punctuation.",
-    "inconclusive": "These texts cannot settle whether punctuation matters.",
-}
 _EXAMPLES = 3
-_CLASSES_NAMED = 5
 
 
 @dataclass(repr=False)
 class Answer:
-    """What `ask` found. Each difference is the score with every mark, less that under a condition.
+    """What `ask` found. Each difference is the score with every mark minus that under a condition.
 
     Attributes:
         source: The name of the file.
         corpus: The rows that were used.
         runs: The table of runs, as from `sweep`.
-        margin: The largest difference that does not matter.
-        by_class: For each condition and class, the `difference` in recall, from `low` to `high`.
     """
 
     source: str
     corpus: Corpus
     runs: pd.DataFrame
-    margin: float
-    _results: pd.DataFrame
-    by_class: pd.DataFrame
+    _found: Findings
+
+    @property
+    def margin(self) -> float:
+        """The largest difference that does not matter."""
+        return self._found.margin
 
     @property
     def score(self) -> str:
         """The score that the differences are in."""
-        return str(self._results["score"].iloc[0])
+        return str(self._found.row("stripped").score)
 
     @property
     def table(self) -> pd.DataFrame:
         """A row for each condition: its `difference`, from `low` to `high`, and its `verdict`."""
         columns = "condition difference low high verdict within_margin low_90 high_90 p_holm"
-        return self._results[columns.split()]
+        return self._against_kept[columns.split()]
+
+    @property
+    def by_class(self) -> pd.DataFrame:
+        """For each condition and class, the `difference` in recall, from `low` to `high`."""
+        return self._found.by_class
 
     @property
     def summary(self) -> Shown:
-        """Should I keep punctuation, and what does stripping cost?"""
-        row = self._row("stripped")
-        advice = _ADVICE.get(row.verdict, "These texts give no verdict on punctuation.")
-        if row.within_margin:
-            advice = "Keep the punctuation or strip it: it makes no difference that matters."
-        size = in_points(row.difference, row.low, row.high)
-        return say(
-            advice,
-            f"On {self.source}, in {score_name(self._results)}, it adds {size}: {meaning(row)}. "
-            f"{grounds(row)}".strip(),
-            *reasons(self._results[:1]),
-            *scales(self._results[:1]),
-        )
+        """Which columns were read, should I keep the punctuation, and what does stripping cost?"""
+        answer = say(*sentences.overall(self._found, self.source))
+        return together(paragraph(self.corpus.overview), answer)
 
     @property
     def marks(self) -> Shown:
         """Which marks carry the gain?"""
-        kinds = self._results[self._results["condition"].str.startswith("no_")]
-        kinds = kinds.sort_values("difference", ascending=False)
-        carriers = list(kinds.loc[kinds["verdict"] == "helps", "condition"])
-        headline = "No single kind of mark clearly adds anything, while the others are in place."
-        if carriers:
-            headline = f"The gain comes from {listed(list(map(_in_words, carriers)))}."
-        lines = [
-            f"{_in_words(row.condition).capitalize()}: "
-            f"{in_points(row.difference, row.low, row.high)}, {meaning(row)}."
-            for row in kinds.itertuples()
-        ]
-        overlap = "One mark can stand in for another, so these need not add up to the whole."
-        return together(say(headline, *lines, overlap), *map(self._examples, carriers[:1]))
+        best = self._found.helpful_kinds[:1]
+        examples = [self._examples(f"no_{kind}", kind=kind) for kind in best]
+        return together(say(*sentences.by_kind(self._found)), *examples)
 
     @property
     def classes(self) -> Shown:
         """Which classes suffer without the marks?"""
-        rows = self.by_class[self.by_class["condition"] == "stripped"]
-        sure = rows[rows["p_holm"] < ALPHA].sort_values("difference", ascending=False)
-        losers = list(sure.loc[sure["difference"] > 0, "label"][:_CLASSES_NAMED])
-        headline = "No class is clearly harder to recognise without the marks."
-        if losers:
-            headline = f"Without the marks, the model more often misses {listed(losers)}."
-        shown = sure if len(sure) else rows.sort_values("difference", ascending=False)
-        lines = [
-            f"The marks change the share of {row.label} that is recognised by "
-            f"{in_points(row.difference, row.low, row.high)}."
-            for row in shown.head(_CLASSES_NAMED).itertuples()
-        ]
-        return together(say(headline, *lines), *(self._examples("stripped", x) for x in losers[:1]))
+        worst = self._found.classes_helped["label"].head(1)
+        examples = [self._examples("stripped", label=label) for label in worst]
+        return together(say(*sentences.by_class(self._found)), *examples)
 
     @property
     def transcripts(self) -> Shown:
         """What happens if the model is given transcripts, and does mixed training win that back?"""
-        loss = self._row("transcript")
-        cost = self._row("mixed")
-        mixed, plain = ({"condition": name} for name in ("mixed_transcript", "transcript"))
-        back = contrast(self.runs, mixed, plain, self.margin, self.score)
-        words = say(
-            "A model that learned with marks, and is then given none, scores "
-            f"{in_points(-loss.difference, -loss.high, -loss.low)}: {_as_a_loss(loss)}.",
-            "Mixed training strips half of the training texts. On transcripts it wins back "
-            f"{in_points(back.difference, back.low, back.high)}: {meaning(back)}.",
-            "On typed text, mixed training changes the score by "
-            f"{in_points(-cost.difference, -cost.high, -cost.low)}: {_as_a_loss(cost)}.",
-        )
-        return together(words, self._examples("transcript")) if loss.verdict == "helps" else words
+        examples = [self._examples("transcript")] if self._found.helps("transcript") else []
+        return together(say(*sentences.on_transcripts(self._found)), *examples)
 
     @property
     def reach(self) -> Shown:
-        """How far can a model that counts speak for a neural network?"""
-        tasks = pd.read_csv(bundled("figures") / "06_published_foretold.csv").query("new")
-        gaps = tasks["quick"] - tasks["network"]
-        unmoved = tasks.loc[tasks["quick_verdict"] == "equivalent", "network"]
-        return say(
-            f"On {(gaps.abs() <= 1).sum()} of {len(tasks)} tasks, this quick answer lay within one "
-            "point of what the marks added to a small network.",
-            f"They are the new tasks of our published study, in {tasks['language'].nunique()} "
-            f"languages. It was never more than {-gaps.min():.1f} points too low, but up to "
-            f"{gaps.max():.1f} too high. On the {len(unmoved)} where it found the marks too small "
-            f"to matter, the network gained at most {unmoved.max():.1f}.",
-            "A model that counts ignores the order of words. So it overrates a mark that the order "
-            "can replace, as in an English question, and cannot see what a mark does by its place.",
-        )
+        """How well does a bag-of-words model predict what a neural network gains?"""
+        return say(*sentences.against_a_network())
 
     @property
     def used(self) -> Shown:
         """What was this made from?"""
         corpus = self.corpus
-        columns = [f"the {role} from {name!r}" for role, name in corpus.columns.items()]
         return say(
             f"{counted(len(corpus), 'row')} of {self.source}, in {len(corpus.classes)} classes.",
-            *([f"We took {listed(columns)}."] if columns else []),
             *filter(None, [corpus.credit, *corpus.notes]),
-            "A linear model over the counts of a text's words and marks was trained "
-            f"{self.runs['split'].nunique()} times for each condition, and tested on other rows.",
-            "A point is one more text right in a hundred. In brackets is each 95% interval: the "
-            f"values that luck leaves possible. A gain below {100 * self.margin:g} is taken to be "
-            "too small to matter.",
+            "The model is a logistic regression over the counts of a text's words and marks. We "
+            f"trained it {self.runs['split'].nunique()} times for each condition, and always "
+            "tested it on rows that it had not seen.",
+            "Differences are in percentage points, with 95% confidence intervals in brackets. The "
+            f"margin is {100 * self.margin:g}: a smaller gain counts as too small to matter.",
+            "The question about all marks is tested by itself. The other comparisons are tested "
+            "together, with Holm's correction, so each of them needs stronger evidence.",
         )
 
     def figure(self) -> Figure:
         """What keeping every mark gains over each condition."""
-        rows = self._results.assign(adding=self._results["condition"].map(_in_words))
-        return forest(rows, self.margin, self.summary.plain.splitlines()[0].removesuffix("."))
+        rows = self._against_kept
+        rows = rows.assign(adding=rows["condition"].map(sentences.name_of))
+        words = [
+            meaning(row).replace("too little to matter", "too little") for row in rows.itertuples()
+        ]
+        return draw_forest(rows, self.margin, sentences.figure_title(self._found), words)
 
     def save(self, folder: str | Path) -> Path:
         """Write `ask.html`, and its tables as CSV. A file of yours in their way is set aside.
@@ -206,30 +151,25 @@ class Answer:
         rest = (f"<h2>{heading}</h2>{part._repr_html_()}" for heading, part in sections.items())
         return "".join([self.summary._repr_html_(), as_image(self.figure()), *rest])
 
-    def _row(self, condition: str) -> Any:
-        return self._results[self._results["condition"] == condition].iloc[0]
+    @property
+    def _against_kept(self) -> pd.DataFrame:
+        results = self._found.results
+        return results[results["condition"] != RECOVERY]
 
-    def _examples(self, condition: str, label: str | None = None) -> Shown:
+    def _examples(self, condition: str, kind: str | None = None, label: str | None = None) -> Shown:
         """Texts that hold the marks in question, and that the model gets right only with them."""
         first = self.runs[self.runs["split"] == 0].set_index("condition", drop=False)
         kept, other = (predictions(first.loc[[name]]) for name in ("kept", condition))
         found = kept.assign(other=other["predicted"]).query("predicted == label and other != label")
         found = found if label is None else found[found["label"] == label]
-        found = found.join(self.corpus.frame["text"], on="row").drop_duplicates("text")
-        kinds = [set(map(kind_of, tokens_of(text, self.corpus.language))) for text in found["text"]]
-        wanted = {condition.removeprefix("no_")} if condition.startswith("no_") else None
-        found = found.loc[[bool(own & wanted if wanted else own - {None}) for own in kinds]]
-        clearest = found.nlargest(_EXAMPLES, "confidence")[["text", "label", "other"]]
-        return table(clearest.set_axis(["text", "with the marks", "without"], axis=1))
+        texts = self.corpus.frame["text"].reset_index(drop=True)
+        found = found.join(texts, on="row").drop_duplicates("text")
+        found = found.sort_values("confidence", ascending=False, kind="stable")
 
+        def has_the_mark(row: Any) -> bool:
+            marks = find_marks(row.text, self.corpus.language)
+            return any(kind in (None, mark.kind) for mark in marks)
 
-def _in_words(condition: str) -> str:
-    if condition.startswith("no_"):
-        return in_plural(condition.removeprefix("no_"))
-    return TRANSCRIPTS.get(condition, "all marks")
-
-
-def _as_a_loss(row: Any) -> str:
-    """A verdict on keeping every mark, turned into one on the condition."""
-    said = meaning(row)
-    return said.replace("helps", "hurts") if "helps" in said else said.replace("hurts", "helps")
+        candidates = found[["text", "label", "other"]].itertuples(index=False)
+        clearest = list(islice(filter(has_the_mark, candidates), _EXAMPLES))
+        return table(pd.DataFrame(clearest, columns=["text", "with the marks", "without"]))

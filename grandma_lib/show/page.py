@@ -56,6 +56,11 @@ def say(headline: str, *details: str) -> Shown:
     return Shown(html, "\n".join([headline, *details]))
 
 
+def paragraph(text: str) -> Shown:
+    """A line of ordinary text."""
+    return Shown(f"<p>{escape(text)}</p>", text)
+
+
 def folded(headline: str, *details: str) -> Shown:
     """Like `say`, but quiet, and with the details shown on a click."""
     items = "".join(f"<li>{escape(detail)}</li>" for detail in details)

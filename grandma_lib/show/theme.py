@@ -109,10 +109,10 @@ def add_title(figure: Figure, title: str) -> None:
 
 def dots(axes: Axes, rows: pd.DataFrame, value: str, linewidth: float = 1.6, **style: Any) -> None:
     """For each row, a dot at its `value` and its height `y`, and a line from `low` to `high`."""
-    style = {"color": INK, "marker": "o", "markersize": 6.5 * scale()} | style
+    marker: Any = {"color": INK, "marker": "o", "markersize": 6.5 * scale()} | style
     low, high, middle, y = (rows[name].to_numpy(float) for name in ("low", "high", value, "y"))
-    axes.plot([low, high], [y, y], color=style["color"], linewidth=linewidth * scale())
-    axes.plot(middle, y, linestyle="", markeredgewidth=0.75, **style)
+    axes.plot([low, high], [y, y], color=marker["color"], linewidth=linewidth * scale())
+    axes.plot(middle, y, linestyle="", markeredgewidth=0.75, **marker)
 
 
 def _entries(legends: list[Legend]) -> list[tuple[Artist, str]]:
@@ -192,7 +192,7 @@ def _sharing_a_label(labels: dict[str, str]) -> list[list[str]]:
     return [group for group in groups.values() if len(group) > 1]
 
 
-def file_of(figure: Figure, ending: str, dpi: int = 300) -> bytes:
+def file_of(figure: Any, ending: str, dpi: int = 300) -> bytes:
     """A figure as .png, .pdf or .svg. A PDF holds its fonts as publishers want them."""
     file = io.BytesIO()
     about = {"Software": None} if ending == ".png" else None

@@ -212,7 +212,7 @@ def _gains(axes: Axes, rows: pd.DataFrame) -> None:
         colour = _EFFECTS[effect][0] if effect else INK
         dots(axes, part, "difference", color=colour, linewidth=2.2, marker="s" if effect else "o")
         for row in part.itertuples():
-            style = {"textcoords": "offset points", "va": "center", "color": colour}
+            style: Any = {"textcoords": "offset points", "va": "center", "color": colour}
             axes.annotate(signed(row.difference / 100), (row.high, row.y), (3, 0), **style)
 
 

@@ -1,11 +1,9 @@
 """The one phrasebook: every computed sentence about a comparison comes from here."""
 
-from collections import Counter
 from typing import Any
 
 import pandas as pd
 
-from grandma_lib.core.errors import counted
 from grandma_lib.data.columns import need_columns
 from grandma_lib.learn.baselines import BASELINES
 from grandma_lib.show.page import Shown, listed, say
@@ -116,19 +114,12 @@ def verdict(contrasts: pd.DataFrame) -> Shown:
     return say(*lines, *reasons(contrasts), *scales(contrasts))
 
 
-def tally(contrasts: pd.DataFrame) -> str:
-    """A sentence that accounts for every comparison of a table by its verdict."""
-    counts = Counter(map(meaning, contrasts.itertuples()))
-    parts = [f"{count} × “{words}”" for words, count in counts.most_common()]
-    return f"The verdicts on {counted(len(contrasts), 'comparison')} are {listed(parts)}."
-
-
-def reasons(contrasts: pd.DataFrame) -> list[str]:
+def reasons(contrasts: pd.DataFrame, question: str = "Why no verdict?") -> list[str]:
     """Each reason for withholding a verdict in this table, given once and with its remedy."""
     withheld = contrasts[[bool(Verdict(one).reason) for one in contrasts["verdict"]]]
     sentences = []
     for name, rows in withheld.groupby("verdict", sort=False):
-        opening = "Why no verdict?"
+        opening = question
         if len(rows) < len(withheld):  # there are other reasons too
             subjects = (f"{row.model} on {row.corpus} ({row.adding})" for row in rows.itertuples())
             opening = f"Why no verdict for {listed(list(subjects))}?"

@@ -1,0 +1,214 @@
+"""The findings of `ask` in words. Each function returns a headline, and then its details."""
+
+from typing import Any
+
+import pandas as pd
+
+from grandma_lib.ask.findings import RECOVERY, Findings
+from grandma_lib.ask.usage import Giveaway
+from grandma_lib.core.files import bundled
+from grandma_lib.show.page import listed
+from grandma_lib.stats.verdicts import Verdict
+from grandma_lib.stats.words import (
+    MANY_COMPARISONS,
+    excludes_zero,
+    grounds,
+    in_points,
+    matters,
+    meaning,
+    reasons,
+    scales,
+    score_name,
+    signed,
+)
+from grandma_lib.text.marks import in_plural
+
+# What each comparison about transcripts measures the gain of, and what that gain means.
+_TRANSCRIPTS = {
+    "transcript": (
+        "marks at test time",
+        "This is what a model that was trained with punctuation loses on transcripts.",
+    ),
+    "mixed_transcript": (
+        "…against mixed training",
+        "This is the loss that remains if we strip half of the training texts, which we call mixed "
+        "training.",
+    ),
+    "mixed": ("marks throughout training", "This is what mixed training costs on punctuated text."),
+    RECOVERY: ("mixed training", "This is what mixed training wins back on transcripts."),
+}
+_CLASSES_IN_A_HEADLINE = 3
+_CLASSES_LISTED = 5
+
+
+def name_of(condition: str) -> str:
+    """What a comparison measures the gain of. The figure and the text both call it this."""
+    if condition in _TRANSCRIPTS:
+        return _TRANSCRIPTS[condition][0]
+    return "all marks" if condition == "stripped" else in_plural(condition.removeprefix("no_"))
+
+
+def overall(found: Findings, source: str) -> list[str]:
+    """Should the punctuation be kept, and what does stripping it cost?"""
+    row = found.row("stripped")
+    size = f"{in_points(row.difference, row.low, row.high)} of {score_name(found.results)}"
+    if found.already_stripped:
+        details = [
+            f"Only {found.usage.punctuated:.0%} of the texts in {source} contain a comma, a full "
+            f"stop, a question mark or an exclamation mark. The marks that are left add {size}.",
+            "This says nothing about what punctuation would add. If the texts were cleaned, ask "
+            "again with the originals.",
+        ]
+    else:
+        details = [f"On {source}, punctuation adds {size}: {meaning(row)}. {grounds(row)}".strip()]
+    named = _classes_named(found).head(_CLASSES_IN_A_HEADLINE)
+    details += map(_about_class, named.itertuples())
+    details += [_about_giveaway(found.giveaway)] if found.giveaway else []
+    opening = (
+        "Why no verdict?" if Verdict(row.verdict).reason else "Why no verdict on some details?"
+    )
+    details += [*reasons(found.results, opening), *scales(found.results[:1])]
+    return [" ".join([_advice(found), *_reservations(found)]), *details]
+
+
+def figure_title(found: Findings) -> str:
+    """The figure's first line, in words."""
+    row = found.row("stripped")
+    if found.already_stripped:
+        return "These texts have almost no punctuation left to remove"
+    return f"Overall, punctuation adds {signed(row.difference)} points: {meaning(row)}"
+
+
+def _advice(found: Findings) -> str:
+    row = found.row("stripped")
+    if found.already_stripped:
+        return "The punctuation is already gone from most of these texts, or was never there."
+    if found.helps("stripped"):
+        return "Keep the punctuation."
+    if len(found.classes_helped):
+        classes = _class_names(list(found.classes_helped["label"]))
+        if matters(row):
+            return f"Stripping the punctuation is better overall, but worse for {classes}."
+        return f"Keep the punctuation if you need to recognise {classes}."
+    if matters(row):
+        return "Strip the punctuation."
+    if row.within_margin:
+        return "Overall, keeping or stripping the punctuation makes no difference that matters."
+    if row.verdict == Verdict.INCONCLUSIVE:
+        return "These texts cannot settle whether punctuation matters overall."
+    return "These texts give no overall verdict on punctuation."
+
+
+def _reservations(found: Findings) -> list[str]:
+    """The findings further down that the advice alone would hide."""
+    sentences = ["But one mark nearly gives the label away."] if found.giveaway else []
+    if found.helps("stripped") or len(found.classes_helped):
+        return sentences
+    if len(named := _classes_named(found)):
+        effect = "It hurts" if named["clear"].all() else "It may still help with"
+        sentences.append(f"{effect} {_class_names(list(named['label']))}.")
+    if kinds := found.helpful_kinds:
+        sentences.append(f"Removing only the {listed(list(map(in_plural, kinds)))} does harm.")
+    if found.helps("transcript"):
+        sentences.append("A model that is trained with the marks needs them at test time too.")
+    return sentences
+
+
+def _classes_named(found: Findings) -> pd.DataFrame:
+    """The classes whose result differs from the overall one, and so belong in the headline."""
+    if found.helps("stripped"):
+        return found.classes[:0]
+    if len(found.classes_helped) or matters(found.row("stripped")):
+        return found.classes_helped
+    return found.classes_hurt if len(found.classes_hurt) else found.classes_in_doubt
+
+
+def _class_names(labels: list[str]) -> str:
+    names = [f"“{label}”" for label in labels[:_CLASSES_IN_A_HEADLINE]]
+    if further := len(labels) - len(names):
+        names.append(f"{further} more")
+    return f"the {'class' if len(labels) == 1 else 'classes'} {listed(names)}"
+
+
+def _about_class(row: Any) -> str:
+    size = in_points(row.difference, row.low, row.high)
+    sentence = f"Punctuation adds {size} to the recall of “{row.label}”."
+    return f"{sentence} {MANY_COMPARISONS}" if excludes_zero(row) and not row.clear else sentence
+
+
+def _about_giveaway(giveaway: Giveaway) -> str:
+    kind, at_end = giveaway.habit
+    marks = in_plural(kind) if kind else "punctuation"
+    return (
+        f"In {_class_names(giveaway.classes)}, {giveaway.share:.0%} of the texts "
+        f"{'end with' if at_end else 'contain'} {marks}, against {giveaway.share_of_others:.0%} of "
+        "the other texts. If that is because the classes come from different sources or were "
+        "cleaned differently, the gain will not carry over to new texts."
+    )
+
+
+def by_kind(found: Findings) -> list[str]:
+    """Which kinds of mark carry the gain?"""
+    headline = "No single kind of mark gives a clear gain that matters while the others are kept."
+    if kinds := found.helpful_kinds:
+        headline = f"{listed(list(map(in_plural, kinds))).capitalize()} clearly help."
+    rows = [found.row(f"no_{kind}") for kind in found.usage.common_kinds]
+    rows.sort(key=lambda row: -row.difference)
+    overlap = "One mark can stand in for another, so these gains need not add up to the total."
+    return [headline, *(_line(row, found.margin) for row in rows), overlap]
+
+
+def by_class(found: Findings) -> list[str]:
+    """Which classes suffer without the marks?"""
+    headline = "No class clearly loses more than the margin without the marks."
+    if labels := list(found.classes_helped["label"]):
+        headline = f"Without the marks, the model more often misses {_class_names(labels)}."
+    clear = found.classes.query("clear")
+    shown = (clear if len(clear) else found.classes).head(_CLASSES_LISTED)
+    recall = "A class's recall is the share of its texts that the model recognises."
+    return [headline, *map(_about_class, shown.itertuples()), recall]
+
+
+def on_transcripts(found: Findings) -> list[str]:
+    """What happens if the model is given transcripts, and does mixed training help with that?"""
+    row = found.row("transcript")
+    if matters(row):
+        outcome = "worse" if found.helps("transcript") else "better"
+        headline = f"A model that is trained with punctuation does {outcome} on transcripts."
+    elif row.within_margin:
+        headline = "A model that is trained on these texts does about as well on transcripts."
+    else:
+        headline = "These texts cannot settle how a model would do on transcripts."
+    lines = [
+        f"{_line(found.row(condition), found.margin)} {explanation}"
+        for condition, (_, explanation) in _TRANSCRIPTS.items()
+    ]
+    return [headline, *lines]
+
+
+def _line(row: Any, margin: float) -> str:
+    """One comparison. Where its interval seems to contradict its verdict, the reason follows."""
+    size = in_points(row.difference, row.low, row.high)
+    sentences = [f"{name_of(row.condition).capitalize()}: {size}, {meaning(row)}."]
+    if row.within_margin and max(-row.low, row.high) > margin:
+        sentences.append(grounds(row))
+    if excludes_zero(row) and not Verdict(row.verdict).is_effect:
+        sentences.append(MANY_COMPARISONS)
+    return " ".join(sentences)
+
+
+def against_a_network() -> list[str]:
+    """How well did this model predict a neural network's gain in the published study?"""
+    tasks = pd.read_csv(bundled("figures") / "06_published_foretold.csv").query("new")
+    gaps = tasks["quick"] - tasks["network"]
+    no_gain = tasks.loc[tasks["quick_verdict"] == Verdict.EQUIVALENT, "network"]
+    return [
+        f"On {(gaps.abs() <= 1).sum()} of {len(tasks)} tasks, this quick answer was within one "
+        "point of what punctuation added to a small neural network.",
+        f"These are the new tasks of our published study, in {tasks['language'].nunique()} "
+        f"languages. The quick answer was never more than {-gaps.min():.1f} points too low, but up "
+        f"to {gaps.max():.1f} too high. On the {len(no_gain)} tasks where it found the gain too "
+        f"small to matter, the network gained at most {no_gain.max():.1f}.",
+        "A bag-of-words model ignores word order. So it overrates a mark that word order can "
+        "replace, as in an English question, and it cannot see what a mark does by its position.",
+    ]
