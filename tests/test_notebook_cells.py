@@ -11,36 +11,16 @@ from test_own_code import forget_additions  # noqa: F401
 
 import grandma_lib as gl
 
-PARAMETERS = 'profile = "smoke"\ncorpus = "rt_sentences"\nrows = {}\nmargin = None'
 START = "import grandma_lib as gl\nnb = gl.start(globals())"
-SHOW = 'nb.show("size", gl.say(f"{size} rows"))'
 
 
-def test_a_cell_that_uses_an_old_result_says_what_to_rerun_cell(run_cell):
-    for cell in (PARAMETERS.format(20), START, "reviews = nb.corpus()", "size = len(reviews)"):
+def test_a_second_run_reads_new_settings_but_takes_no_result_for_a_parameter(run_cell):
+    for cell in ('profile = "smoke"\nrows = 20', START, "runs = models = [1, 2]"):
         run_cell(cell)
-    run_cell("margin = nb.settings.margin\nruns = 'a later name'")
-    run_cell("other = 1")
-    assert "20 rows" in run_cell(SHOW)
-    run_cell(PARAMETERS.format(30))
-    for rerun in (START, "reviews = nb.corpus()", "size = len(reviews)"):
-        said = run_cell(SHOW)
-        assert (
-            "You have changed the parameter rows" in said
-            and "All Below" in said
-            and "20 rows" not in said
-        )
-        assert "changed" not in run_cell("other + 1")
-        run_cell(rerun)
-    assert run_cell(SHOW).strip() == "30 rows"
-
-
-def test_a_misspelt_corpus_leaves_no_old_figure(run_cell):
-    cells = [START, "reviews = nb.corpus()", "size = len(reviews)", SHOW]
-    assert "20 rows" in [run_cell(cell) for cell in (PARAMETERS.format(20), *cells)][-1]
-    misspelt = PARAMETERS.format(20).replace("rt_sentences", "rt_sentence")
-    said = [run_cell(cell) for cell in (misspelt, *cells)]
-    assert "No corpus at" in said[2] and "20 rows" not in said[-1]
+    for cell in ('profile = "smoke"\nrows = 30\nepochs = 1', START):
+        run_cell(cell)
+    assert run_cell.error is None
+    assert run_cell.variables["nb"].parameters == {"profile": "smoke", "rows": 30, "epochs": 1}
 
 
 def test_a_notebooks_own_sizes_give_way_to_the_user_and_to_another_profile(run_cell):

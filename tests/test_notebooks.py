@@ -7,6 +7,7 @@ import nbformat
 import papermill
 import pytest
 from conftest import ROOT, dead_links, grandma, python
+from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
 import grandma_lib as gl
@@ -39,10 +40,41 @@ def test_every_notebook_runs_from_a_bundle_with_no_network_and_trains_nothing(
     for name in NOTEBOOKS:
         html = (out / f"{name}.html").read_text("utf-8")
         assert "Settings: profile = smoke" in html and "<script" not in html.split("</head>")[0]
-        assert "differ from the library" not in html and "Out of date" not in html
+        assert "differ from the library" not in html
     assert dead_links(out) == []
     assert len(gl.load_runs(out / "tables/04_runs.csv")) == 12
     assert {"04_forest.png", "05_grandma.png"} <= {path.name for path in out.glob("figures/*")}
+
+
+def code_cells(name, **parameters):
+    """A notebook's code, with these values typed into its cell of parameters."""
+    first, *rest = [cell.source for cell in NOTEBOOKS[name].cells if cell.cell_type == "code"]
+    for parameter, value in parameters.items():
+        first, count = re.subn(rf"(?m)^{parameter} = .*", f"{parameter} = {value!r}", first)
+        assert count == 1
+    return [new_code_cell(source) for source in [first, *rest]]
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+@pytest.mark.slow
+def test_a_notebook_runs_again_in_the_same_kernel_after_a_parameter_is_edited(name, tmp_path):
+    edited, before, after = ("margin", 0.01, 0.02) if name == "06_study" else ("rows", 60, 40)
+    first = code_cells(name, profile="smoke", **{edited: before})
+    second = code_cells(name, profile="smoke", **{edited: after})
+    remember = new_code_cell("first_parameters = nb.parameters")
+    compare = new_code_cell(
+        f"assert nb.parameters == first_parameters | {{{edited!r}: {after}}}, nb.parameters\n"
+        f"assert nb.settings.{edited} == {after}"
+    )
+    notebook = new_notebook(cells=[*first, remember, *second, compare])
+    NotebookClient(notebook, kernel_name="python3").execute(cwd=tmp_path)
+
+    def shown(cells):
+        return str([output.get("data") for cell in cells for output in cell.outputs])
+
+    assert shown(first[2:]) != shown(second[2:])
+    streams = [output.get("text", "") for cell in notebook.cells for output in cell.outputs]
+    assert not [text for text in streams if "Warning" in text]
 
 
 # Stored notebooks keep no notes to standard error, such as that of a first download.

@@ -22,17 +22,17 @@ from grandma_lib.core.progress import watched
 from grandma_lib.core.settings import SETTING_NAMES, Settings, settings_for
 from grandma_lib.course.output import Output
 from grandma_lib.course.parameters import KNOWN, READING, checked, refuse_misspelt
-from grandma_lib.course.staleness import Watch
 from grandma_lib.data.corpus import Corpus
-from grandma_lib.data.loading import load_audited, load_corpus, load_texts
+from grandma_lib.data.loading import load_audited, load_corpus, load_prose, load_texts
 from grandma_lib.data.named import BUILT_IN, named_corpus
 from grandma_lib.parsing import dependencies
-from grandma_lib.parsing.parser import require_its_language
+from grandma_lib.parsing.parser import parse_all, require_its_language
 from grandma_lib.show import page, theme
 from grandma_lib.study.tables import load_runs, save_runs
 from grandma_lib.trees.pictures import Displayed
+from grandma_lib.trees.tree import Tree
 
-_WATCH = "_grandma_watch"  # the notebook's variable that holds it
+_DECLARED = "_grandma_parameters"  # the notebook's variable that lists its parameters
 _DEFAULT = "rt_sentences"
 _SMOKE_AUDIT = 30  # texts
 
@@ -44,7 +44,6 @@ class Notebook:
     parameters: dict[str, Any]
     settings: Settings
     _output: Output
-    _watch: Watch
     _usual: dict[str, Any]
 
     @property
@@ -60,14 +59,33 @@ class Notebook:
         rows = None if whole and self._follows("class") else self.settings.rows
         corpus = load_corpus(self.parameters["corpus"], rows=rows, **self._reading)
         self._output.note_columns(corpus.columns)
+        return corpus.splittable()
+
+    def sources(self) -> Corpus:
+        """The whole corpus, to compare its labels. Long text files are cut into paragraphs."""
+        source = self.parameters["corpus"]
+        corpus = self._prose() or load_corpus(source, **self._reading)
+        self._output.note_columns(corpus.columns)
         return corpus
+
+    def _prose(self) -> Corpus | None:
+        options = {name: self.parameters.get(name) for name in ("unit", "encoding", "language")}
+        return load_prose(self.parameters["corpus"], **options)
+
+    def trees(self, texts: list[str]) -> tuple[list[Tree] | None, str]:
+        """The texts' trees or, if the parser does not know their language, None and the reason."""
+        if reason := self._why_no_trees(texts, self.settings.language):
+            return None, reason
+        return parse_all(texts, parser=self.settings.parser, language=self.settings.language), ""
 
     def texts(self) -> list[str]:
         """A sample of the corpus's texts to parse, which need no labels."""
         source = self.parameters["corpus"]
-        texts = load_texts(
-            source, self.parameters.get("text"), encoding=self.parameters.get("encoding")
-        )
+        if prose := self._prose():
+            texts = list(prose.frame["text"])
+        else:
+            column, encoding = self.parameters.get("text"), self.parameters.get("encoding")
+            texts = load_texts(source, column, encoding=encoding)
         if reason := self._why_no_trees(texts, self.settings.language):
             display(page.say(f"This notebook uses {_DEFAULT} in place of your texts.", reason))
             source = f"{BUILT_IN}{_DEFAULT}"
@@ -163,8 +181,6 @@ class Notebook:
 
         `data` is the table behind a figure, which is kept too.
         """
-        if self._watch.warning:
-            raise GrandmaError("This would show an out-of-date result. Rerun the cells as above.")
         if isinstance(item, pd.DataFrame):
             self.keep(name, item, "csv", "tex")
             display(page.table(item, 2))
@@ -247,8 +263,7 @@ class Notebook:
 def start(namespace: dict[str, Any], **usual: Any) -> Notebook:
     """Check a notebook's parameters and show its settings, in the cell after the parameters.
 
-    It sets the look of the figures. From then on, a cell that uses a result from before a
-    parameter was changed says so.
+    It also sets the look of the figures.
 
     Args:
         namespace: The notebook's `globals()`.
@@ -257,17 +272,7 @@ def start(namespace: dict[str, Any], **usual: Any) -> Notebook:
     Returns:
         A helper that loads the corpus, and shows and keeps figures and tables.
     """
-    if _WATCH in namespace:  # later cells may since have used a name such as `runs` for a result
-        watch = namespace[_WATCH]
-        names = [name for name in namespace if name in (*watch.names, *SETTING_NAMES)]
-    else:
-        names = [name for name in namespace if name in KNOWN]
-        if get_ipython() and not watched():
-            refuse_misspelt(namespace, names)
-        watch = namespace[_WATCH] = Watch(namespace, get_ipython())
-    typed = {name: namespace[name] for name in names}
-    watch.started(typed, typed)  # so that the names are known even if a value is refused
-    parameters = checked(typed)
+    parameters = checked({name: namespace[name] for name in _parameter_names(namespace)})
     given = {k: v for k, v in parameters.items() if k in SETTING_NAMES and v is not None}
     is_class = given.get("profile", "class") == "class"
     usual = {name: value for name, value in usual.items() if is_class and name not in given}
@@ -276,10 +281,22 @@ def start(namespace: dict[str, Any], **usual: Any) -> Notebook:
     mpl.rcParams.update(theme.style())
     warnings.filterwarnings("ignore", category=DeprecationWarning, module="seaborn")
     warnings.filterwarnings("ignore", "The figure layout has changed", module="seaborn")
-    watch.started(typed, parameters)
     namespace.update(parameters)
     display(_described(settings, parameters))
-    return Notebook(parameters, settings, output, watch, usual)
+    return Notebook(parameters, settings, output, usual)
+
+
+def _parameter_names(namespace: dict[str, Any]) -> list[str]:
+    """The notebook's parameters: those of its first run, and any setting that was added since.
+
+    By a second run, later cells may have given a name such as `runs` to one of their results.
+    """
+    if _DECLARED not in namespace:
+        declared = [name for name in namespace if name in KNOWN]
+        if get_ipython() and not watched():
+            refuse_misspelt(namespace, declared)
+        namespace[_DECLARED] = declared
+    return [name for name in namespace if name in namespace[_DECLARED] or name in SETTING_NAMES]
 
 
 def _described(settings: Settings, parameters: dict[str, Any]) -> page.Shown:

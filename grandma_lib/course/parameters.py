@@ -13,7 +13,7 @@ from grandma_lib.study.records import SCORES
 from grandma_lib.text import languages
 from grandma_lib.text.conditions import CONDITIONS
 
-READING = ("text", "label", "group", "mapping", "split", "encoding", "trees", "language")
+READING = ("text", "label", "group", "mapping", "split", "encoding", "trees", "language", "unit")
 _OTHERS = "models conditions encoders controls recompute labels sentence workers scheduler out"
 _OTHERS += " score answers threshold"
 KNOWN = frozenset([*SETTING_NAMES, *PATH_PARAMETERS, *READING, *_OTHERS.split()])

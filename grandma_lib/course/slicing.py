@@ -8,8 +8,6 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from grandma_lib.course.staleness import globals_read
-
 _MAGIC = re.compile(r"(?m)^([ \t]*)(?:[\w, ]+= *)?[%!].*|^([ \t]*)\??[\w.]+\?+$")
 _WRAPPERS = ("%%time", "%%capture", "%%prun")  # cell magics whose body is Python
 
@@ -81,7 +79,16 @@ def _globals_set(function: ast.FunctionDef) -> set[str]:
 
 
 def _reads(code: str) -> set[str]:
-    return globals_read(symtable.symtable(code, "cell", "exec"))
+    return _globals_read(symtable.symtable(code, "cell", "exec"))
+
+
+def _globals_read(scope: symtable.SymbolTable) -> set[str]:
+    """The notebook's variables that some code, or a function inside it, reads."""
+    symbols = scope.get_symbols()
+    names = {
+        symbol.get_name() for symbol in symbols if symbol.is_referenced() and symbol.is_global()
+    }
+    return names.union(*map(_globals_read, scope.get_children()))
 
 
 def _writes(statement: ast.stmt, setters: Mapping[str, set[str]], fixed: set[str]) -> set[str]:
