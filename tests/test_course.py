@@ -65,7 +65,7 @@ def test_the_whole_course(tmp_path):
     typed(steps[3])
     assert "Everything works" in typed(steps[4])
     installed = list(packages.glob("grandma_lib/notebooks/*.ipynb"))
-    assert len(installed) == 8 and not any(
+    assert len(installed) == len(list(ROOT.glob("notebooks/*.ipynb"))) and not any(
         "Solution" in path.read_text("utf-8") for path in installed
     )
     where = typed(".venv/bin/python -c 'import grandma_lib; print(grandma_lib.__file__)'")
@@ -83,10 +83,14 @@ def test_the_whole_course(tmp_path):
     assert marks["total"].to_dict() == {"right_101": 6, "untidy_103": 6, "wrong_102": 0}
 
 
-def test_the_handout_cites_nothing_that_it_lacks(tmp_path):
+def test_the_handout_installs_the_tested_versions_and_cites_nothing_that_it_lacks(tmp_path):
     assert main(["init", str(tmp_path), "--student"]) == 0
     [wheel] = tmp_path.glob("*.whl")
-    assert f"%pip install {wheel.name}" in (tmp_path / "README.md").read_text("utf-8")
+    readme = (tmp_path / "README.md").read_text("utf-8")
+    assert f"%pip install -c constraints.txt {wheel.name}" in readme
+    installs = [line for line in readme.splitlines() if re.search("pip install (?!uv$)", line)]
+    assert len(installs) == 5 and all("-c constraints.txt" in line for line in installs)
+    assert re.search(r"(?m)^pandas==\d", (tmp_path / "constraints.txt").read_text("utf-8"))
     with zipfile.ZipFile(wheel) as packed:
         assert "grandma_lib/figures/study/meld_runs.csv" in packed.namelist()
         assert "grandma_lib/figures/study/second/xed_runs.csv" in packed.namelist()

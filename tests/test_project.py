@@ -33,7 +33,7 @@ def test_conda_and_pip_install_the_same():
 
 
 def test_every_dependency_has_a_tested_version():
-    lines = (ROOT / "constraints.txt").read_text("utf-8").splitlines()
+    lines = (ROOT / "grandma_lib/course/constraints.txt").read_text("utf-8").splitlines()
     assert {name_of(line) for line in lines if "==" in line} >= set(map(name_of, REQUIRED))
 
 

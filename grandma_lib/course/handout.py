@@ -33,8 +33,10 @@ def init(folder: Path, student: bool = False) -> None:
     }
     if student:
         instructions = Path(__file__).with_name("handout.md").read_text("utf-8")
+        tested_versions = Path(__file__).with_name("constraints.txt")
         files |= {
             WHEEL_NAME: wheel_with(files),
+            tested_versions.name: tested_versions.read_bytes(),
             "README.md": instructions.replace("{wheel}", WHEEL_NAME).encode(),
         }
     for name, data in files.items():
