@@ -22,6 +22,7 @@ from .parsing.odds import odds as odds
 from .parsing.parser import parse as parse
 from .parsing.parser import parse_all as parse_all
 from .parsing.readings import readings as readings
+from .probe.choice import probe_choice as probe_choice
 from .probe.designs import load_items as load_items
 from .probe.designs import probe_items as probe_items
 from .probe.moves import probe as probe

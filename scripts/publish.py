@@ -20,7 +20,9 @@ _KEPT = ("tags", "slideshow")
 def store(executed: Path) -> None:
     """Keep the outputs, less what belongs to one run on one machine: times, paths and progress."""
     notebook = without_widgets(nbformat.read(executed, as_version=4))
-    notebook.metadata = {key: notebook.metadata[key] for key in ("kernelspec", "language_info")}
+    target = ROOT / "notebooks" / executed.name
+    source_metadata = nbformat.read(target, as_version=4).metadata
+    notebook.metadata = source_metadata | {"language_info": notebook.metadata["language_info"]}
     for cell in notebook.cells:
         cell.metadata = {key: value for key in _KEPT if (value := cell.metadata.get(key))}
         if cell.cell_type == "code":
@@ -28,7 +30,7 @@ def store(executed: Path) -> None:
     text = nbformat.writes(nbformat.from_dict(notebook))
     if str(ROOT) in text or f"{Path.home()}/" in text:
         sys.exit(f"{executed.name} shows a path of this machine; it was not stored.")
-    (ROOT / "notebooks" / executed.name).write_text(text + "\n", encoding="utf-8")
+    target.write_text(text + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
