@@ -5,10 +5,8 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import pandas as pd
 import pytest
-import torch
-from conftest import corpus_of, dask_cluster, until
+from conftest import dask_cluster, until
 
 import grandma_lib as gl
 from grandma_lib.core import cache
@@ -17,7 +15,6 @@ from grandma_lib.learn import trainer
 from grandma_lib.show.page import write_table
 from grandma_lib.study import workers
 from grandma_lib.study.planning import Study
-from grandma_lib.study.sweep import stuck_runs
 
 SMALL = {"models": ["bigru_attn"], "splits": 4, "profile": "smoke"}
 SCRIPT = f"""
@@ -106,35 +103,6 @@ def test_a_failed_run_is_reported_and_the_rest_go_on(reviews, empty_cache, monke
         runs = gl.sweep(reviews, ["bigru", "bigru_attn"], "kept", 1, "smoke", workers=1)
     assert runs["accuracy"].isna().tolist() == runs["error"].notna().tolist() == [True, False]
     assert len(entries(empty_cache)) == 1
-
-
-def test_a_run_whose_training_got_stuck_is_named_and_kept(empty_cache, monkeypatch):
-    corpus = corpus_of([f"{('good', 'bad')[i % 2]} dish {i}" for i in range(600)], ["a", "b"] * 300)
-    fit, made = trainer.fit, []
-
-    def second_gets_stuck(*arguments):
-        made.append(fit(*arguments))
-        if len(made) == 2:
-            for weight in made[-1].network.parameters():
-                torch.nn.init.zeros_(weight)
-        return made[-1]
-
-    monkeypatch.setattr(trainer, "fit", second_gets_stuck)
-    with pytest.warns(gl.GrandmaWarning) as said:
-        runs = gl.sweep(corpus, "bigru", "kept", 3, epochs=6, workers=1)
-    [warning] = said
-    assert str(warning.message).startswith("bigru (kept, split 1) scored 50.0%")
-    assert list(runs["accuracy"] > 0.9) == [True, False, True]
-
-
-@pytest.mark.parametrize(
-    ("accuracy", "n_test"), [([0.5, 0.52], 5000), ([0.5, 0.8], 40), ([0.7, 0.9], 5000)]
-)
-def test_no_run_is_called_stuck_if_all_learn_little_or_luck_explains_it_or_it_learned(
-    accuracy, n_test
-):
-    arm = {"corpus": "mine", "model": "bigru", "condition": "kept", "majority": 0.5}
-    assert stuck_runs(pd.DataFrame(arm | {"accuracy": accuracy, "n_test": n_test})).empty
 
 
 def test_a_cache_that_cannot_be_written_gives_one_error_before_training(reviews, empty_cache):

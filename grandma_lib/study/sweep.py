@@ -53,7 +53,7 @@ def sweep(
 
     Returns:
         A row for each model, condition and split. A run that fails gives a warning, and a row
-        with its `error` and no scores. A run whose training got stuck gives a warning too.
+        with its `error` and no scores.
     """
     study = Study(corpus, profile, settings | {"splits": splits})
     arms = list(product(as_names("models", models), as_names("conditions", conditions)))
@@ -67,23 +67,7 @@ def sweep(
             error = f"{type(outcome).__name__}: {outcome}"
             rows.append(row_of(plan) | {"error": error})
             warnings.warn(f"{plan} failed. {error}", GrandmaWarning, stacklevel=2)
-    runs = pd.DataFrame(rows).reindex(columns=COLUMNS)
-    for run in stuck_runs(runs).itertuples():
-        message = (
-            f"{run.model} ({run.condition}, split {run.split}) scored {run.accuracy:.1%}, far "
-            "below its other splits, so its training probably got stuck. It is kept, and widens "
-            "its intervals. Try a lower `lr` or a larger `hidden_size` for all arms."
-        )
-        warnings.warn(message, GrandmaWarning, stacklevel=2)
-    return runs
-
-
-def stuck_runs(runs: pd.DataFrame) -> pd.DataFrame:
-    """The runs that hardly beat the majority, though another split of their arm clearly does."""
-    best = runs.groupby(["corpus", "model", "condition"])["accuracy"].transform("max")
-    learned_little = runs["accuracy"] - runs["majority"] < (best - runs["majority"]) / 5
-    largest_standard_error = (0.5 / runs["n_test"]) ** 0.5  # of a difference between two shares
-    return runs[learned_little & (best - runs["accuracy"] > 5 * largest_standard_error)]
+    return pd.DataFrame(rows).reindex(columns=COLUMNS)
 
 
 def train_each(
