@@ -1,7 +1,7 @@
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: notebooks lint check test lab site student-site publish
+.PHONY: notebooks lint check test lab site student-site publish reproduce
 
 notebooks: $(READY)
 	$(BIN)/grandma run --out out
@@ -28,11 +28,15 @@ site: $(READY)
 student-site: $(READY)
 	$(BIN)/python scripts/build_site.py student-site --student
 
+# The quick tier of the study: every corpus, with the counting baseline.
+reproduce: $(READY)
+	$(BIN)/python scripts/reproduce.py --quick
+
 # Rewrites the notebooks' stored outputs, figures/ and the tables in docs/.
 publish: $(READY)
 	$(BIN)/python scripts/publish.py
 	$(BIN)/python scripts/doc_tables.py
 
-$(READY): environment.yml pyproject.toml constraints.txt
+$(READY): environment.yml pyproject.toml grandma_lib/course/constraints.txt
 	sh scripts/setup.sh
 	touch $@

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 
 import pandas as pd
-from page_tables import parsers, study
+from page_tables import parsers, study, third_plan
 from page_tables.cells import ROOT, grid, published, shares
 
 import grandma_lib as gl
@@ -66,6 +66,7 @@ TABLES: dict[str, Callable[[], pd.DataFrame]] = {
     "paper": study.paper,
     "minilm": lambda: study.listed("corpus == 'SST, MiniLM'").drop(columns="corpus"),
     "predictions": study.predictions,
+    "third predictions": third_plan.predictions,
     "secondary": lambda: study.listed("family.str.startswith('secondary')"),
     "kinds": study.kinds,
     "accuracies": study.accuracies,

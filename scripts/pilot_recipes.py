@@ -10,7 +10,9 @@ import argparse
 from pathlib import Path
 
 import pandas as pd
-from run_study import BLOCKS, NARROW, READING, VECTORS
+from study_plans.blocks import NARROW
+from study_plans.corpora import load
+from study_plans.running import vectors_in
 
 import grandma_lib as gl
 
@@ -23,8 +25,8 @@ def short_texts(data: Path) -> gl.Corpus:
 
 def long_texts(data: Path) -> gl.Corpus:
     """2,000 of the IMDB reviews that the study's sample leaves out."""
-    frame = gl.load_corpus(data / "imdb/aclImdb.tar.gz").frame
-    unused = ~frame["text"].isin(set(BLOCKS["imdb"].load(data).frame["text"]))
+    frame = load("imdb_all", data).frame
+    unused = ~frame["text"].isin(set(load("imdb", data).frame["text"]))
     return gl.Corpus("IMDB", frame[unused].reset_index(drop=True)).sample(2000)
 
 
@@ -40,7 +42,7 @@ if __name__ == "__main__":
         ("2,000 IMDB reviews", long_texts(args.data), ["bigru", "bigru+tree"], 2),
     ]:
         for recipe in ("plain", "steady"):
-            settings = NARROW | READING | {"recipe": recipe, "vectors": args.data / VECTORS}
+            settings = NARROW | {"recipe": recipe, "vectors": vectors_in(args.data)}
             runs = gl.sweep(
                 corpus, models, "kept", splits, "paper", workers=args.workers, **settings
             )

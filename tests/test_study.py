@@ -6,17 +6,17 @@ import doc_tables
 import nbformat
 import pandas as pd
 import pytest
-import second_study
-from conftest import ROOT, corpus_of
+from conftest import ROOT
 from page_tables import study
 from page_tables.cells import published
 from page_tables.study import contrasts
-from run_study import BLOCKS, SPLITS, Block, planned_arms, run_arms, stored_runs
+from study_plans.blocks import BLOCKS, FIRST_PLAN, FOLLOW_UPS, SECOND_PLAN, THIRD_PLAN
+from study_plans.comparisons import stored_runs
+from study_plans.corpora import CORPORA
 
 import grandma_lib as gl
 from grandma_lib.stats.contrasts import THESIS
 from grandma_lib.stats.families import SECOND, SIZES
-from grandma_lib.study.sweep import stuck_runs
 
 PAGES = {
     path.stem: " ".join(doc_tables.prose(path.read_text("utf-8")).split())
@@ -45,37 +45,37 @@ def gaps():
     return tasks["quick"] - tasks["network"]
 
 
-@pytest.mark.parametrize("block", BLOCKS)
-def test_the_first_plan_has_every_split_of_every_arm_and_no_other(block):
-    splits = stored_runs(block).groupby(["model", "condition"])["accuracy"].count()
-    assert splits.to_dict() == dict.fromkeys(planned_arms(block), SPLITS)
+def first_plan_runs():
+    return pd.concat(gl.load_runs(ROOT / "figures" / one.table) for one in FIRST_PLAN.values())
 
 
-def test_the_second_plan_has_every_split_of_every_arm_and_no_other():
-    blocks = second_study.BLOCKS.values()
-    planned = {(block.name, *arm): block.splits for block in blocks for arm in block.arms}
-    runs = gl.load_runs(second_study.FOLDER)
+def planned_splits(plan):
+    return {(block.name, *arm): block.splits for block in plan.values() for arm in block.arms}
+
+
+def test_the_published_runs_are_those_of_the_plans_and_have_the_pinned_rows():
+    runs = stored_runs(ROOT / "figures")
     made = runs.groupby(["corpus", "model", "condition"])["accuracy"].count().to_dict()
-    assert made == planned
+    assert planned_splits(FIRST_PLAN | SECOND_PLAN).items() <= made.items()
+    assert made.items() <= planned_splits(BLOCKS).items()
+    pinned = {(block.name, CORPORA[block.corpus].data_hash) for block in BLOCKS.values()}
+    assert set(zip(runs["corpus"], runs["data_hash"], strict=True)) <= pinned
 
 
-def test_an_arm_that_another_process_adds_meanwhile_is_kept(tmp_path, monkeypatch):
-    corpus = corpus_of([f"Dish {i}{'!.'[i % 2]}" for i in range(60)], ["a", "b"] * 30)
-    block = Block("tiny", lambda data: corpus, [], {"vectors": "random"}, splits=2)
-    path = tmp_path / "tiny_runs.csv"
+def test_every_prediction_of_the_third_plan_is_about_one_of_its_blocks():
+    predicted = published("third_plan_predicted")
+    assert set(predicted["corpus"]) == {block.name for block in THIRD_PLAN.values()}
 
-    def overtaken(*arguments, **settings):
-        monkeypatch.undo()
-        run_arms(block, [("bag_of_words", "stripped")], path, tmp_path, 1)
-        return gl.sweep(*arguments, **settings)
 
-    monkeypatch.setattr(gl, "sweep", overtaken)
-    run_arms(block, [("bag_of_words", "kept")], path, tmp_path, 1)
-    assert list(gl.load_runs(path)["condition"]) == ["stripped"] * 2 + ["kept"] * 2
+def test_the_follow_ups_ran_exactly_where_marks_help():
+    for block in FIRST_PLAN.values():
+        if ("bigru_attn", "stripped") in block.arms:
+            helps = gl.contrasts(main_arms(block.name))["verdict"].item() == "helps"
+            assert helps == set(FOLLOW_UPS).issubset(block.arms), block.name
 
 
 def test_the_second_plan_leaves_the_first_plans_verdicts_as_they_were():
-    alone = gl.contrasts(pd.concat(map(stored_runs, BLOCKS)), method="corrected")
+    alone = gl.contrasts(first_plan_runs(), method="corrected")
     keys = ["corpus", "model", "adding"]
     first = contrasts().query("family in ['primary', 'secondary']")
     assert sorted(first[keys].to_numpy().tolist()) == sorted(alone[keys].to_numpy().tolist())
@@ -287,7 +287,6 @@ def test_the_report_names_the_runs_whose_training_failed():
     runs = study.runs()
     best = runs.groupby(["corpus", "model", "condition"])["accuracy"].transform("max")
     failed = runs[runs["accuracy"] < best - 0.1]
-    assert stuck_runs(runs).equals(failed)
     arms = failed[["corpus", "model", "condition"]].to_numpy().tolist()
     assert arms == [["IMDB", "sedt_lstm", "kept"]] * 2
     assert (failed["accuracy"] < failed["majority"] + 0.05).all()

@@ -33,10 +33,11 @@ DOWNLOADS = {
 }
 
 
-def fetch(download: Download, unzip: bool = False) -> Path:
+def fetch(download: Download, unzip: bool = False, folder: Path | None = None) -> Path:
     """The downloaded file or, with `unzip`, the folder that it was unpacked into.
 
-    pooch keeps a file whole and checked or not at all, tries again, and mends a bad copy.
+    It is kept in `folder`, which is the cache's by default. pooch keeps a file whole and checked or
+    not at all, tries again, and replaces a bad copy.
     """
     import pooch
 
@@ -46,7 +47,7 @@ def fetch(download: Download, unzip: bool = False) -> Path:
     for shared in (root / "downloads" for root in cache_folders()[1:]):
         if (shared / wanted).exists() and sha256 in (None, sha256_of(shared / name)):
             return shared / wanted
-    folder = private_folder("downloads")
+    folder = folder or private_folder("downloads")
 
     def transfer(url: str, scratch: str, _: object) -> None:
         tell(f"Downloading {url}")

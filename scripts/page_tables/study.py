@@ -3,8 +3,7 @@
 from functools import cache
 
 import pandas as pd
-from run_study import BLOCKS as FIRST
-from second_study import BLOCKS as SECOND
+from study_plans.blocks import FIRST_PLAN, SECOND_PLAN
 
 import grandma_lib as gl
 from grandma_lib.stats.contrasts import MAIN_MODEL, MARKS, THESIS, TREE
@@ -16,7 +15,7 @@ from page_tables.cells import grid, published
 def runs() -> pd.DataFrame:
     """The study's runs, less the fine-tuned single split, in the order of its plans."""
     table = gl.load_runs()
-    names = dict.fromkeys(block.name for block in [*FIRST.values(), *SECOND.values()])
+    names = dict.fromkeys(block.name for block in (FIRST_PLAN | SECOND_PLAN).values())
     return pd.concat(table[table["corpus"] == name] for name in names)
 
 
