@@ -80,7 +80,7 @@ _CLASS = Settings(
     text_size=64,
     tree_size=32,
     fusion_size=128,
-    hidden_size=32,
+    hidden_size=128,  # with 32 units, the whole layer sometimes dies and training stays at chance
     epochs=6,
     lr=2e-3,
 )
