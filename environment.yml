@@ -11,7 +11,7 @@ dependencies:
   - distributed
   - filelock
   - ftfy
-  - huggingface_hub>=1.5,<3
+  - huggingface_hub>=1.32,<3
   - hypothesis
   - ipykernel>=7.1,<8
   - ipywidgets>=8.1.7,<9

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 
 import pandas as pd
-from page_tables import parsers, study, third_plan
+from page_tables import constructions, parsers, study, third_plan
 from page_tables.cells import ROOT, grid, published, shares
 
 import grandma_lib as gl
@@ -61,6 +61,8 @@ TABLES: dict[str, Callable[[], pd.DataFrame]] = {
     "hard cases": parsers.hard_cases,
     "roles": lambda: parsers.scores_of("role F1: "),
     "commas": lambda: parsers.scores_of("% of MASC commas: "),
+    "other marks": lambda: parsers.scores_of("% of MASC marks: "),
+    **constructions.TABLES,
     "primary": study.primary,
     "dominated": study.dominated,
     "paper": study.paper,

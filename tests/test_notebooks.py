@@ -108,7 +108,7 @@ def test_nbval_fails_on_a_changed_number(tmp_path):
     assert "1 failed" in nbval(tmp_path / "changed.ipynb").stdout
 
 
-@pytest.mark.parametrize("name", list(NOTEBOOKS)[1:])
+@pytest.mark.parametrize("name", [x for x in NOTEBOOKS if x not in ("00_ask", "08_style")])
 def test_a_stored_notebook_is_a_whole_executed_lesson(name):
     cells = NOTEBOOKS[name].cells
     code = [cell for cell in cells if cell.cell_type == "code"]

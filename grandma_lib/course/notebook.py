@@ -64,11 +64,12 @@ class Notebook:
     def sources(self) -> Corpus:
         """The whole corpus, to compare its labels. Long text files are cut into paragraphs."""
         source = self.parameters["corpus"]
-        corpus = self._prose() or load_corpus(source, **self._reading)
+        corpus = self.prose() or load_corpus(source, **self._reading)
         self._output.note_columns(corpus.columns)
         return corpus
 
-    def _prose(self) -> Corpus | None:
+    def prose(self) -> Corpus | None:
+        """The corpus's paragraphs if it consists of long text files, and otherwise None."""
         options = {name: self.parameters.get(name) for name in ("unit", "encoding", "language")}
         return load_prose(self.parameters["corpus"], **options)
 
@@ -81,7 +82,7 @@ class Notebook:
     def texts(self) -> list[str]:
         """A sample of the corpus's texts to parse, which need no labels."""
         source = self.parameters["corpus"]
-        if prose := self._prose():
+        if prose := self.prose():
             texts = list(prose.frame["text"])
         else:
             column, encoding = self.parameters.get("text"), self.parameters.get("encoding")

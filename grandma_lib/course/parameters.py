@@ -15,7 +15,7 @@ from grandma_lib.text.conditions import CONDITIONS
 
 READING = ("text", "label", "group", "mapping", "split", "encoding", "trees", "language", "unit")
 _OTHERS = "models conditions encoders controls recompute labels sentence workers scheduler out"
-_OTHERS += " score answers threshold"
+_OTHERS += " score answers threshold corrections"
 KNOWN = frozenset([*SETTING_NAMES, *PATH_PARAMETERS, *READING, *_OTHERS.split()])
 
 
