@@ -22,7 +22,7 @@ _MODULES = {
     "doctor": "course.doctor",
     "mark": "course.marking",
 }
-_READING = ("text", "label", "group", "mapping", "encoding", "language")
+_READING = ("text", "label", "group", "mapping", "encoding", "language", "unit")
 
 
 def arguments() -> argparse.ArgumentParser:
@@ -104,14 +104,16 @@ def arguments() -> argparse.ArgumentParser:
         "--max-flips", metavar="RATE", help="fail if stripping flips more than this share"
     )
     audit.add_argument("--labels", metavar="PAIRS", help="such as LABEL_0=bad,LABEL_1=good")
-    audit.add_argument("--no-labels", action="store_true", help="read no labels; count flips alone")
+    audit.add_argument(
+        "--no-labels", action="store_true", help="ignore the labels; count only flips"
+    )
     audit.add_argument(
         "--answers", metavar="KIND", help="what the model gives: class, classes, score or vector"
     )
     audit.add_argument(
         "--threshold", type=float, metavar="X", help="of a score, or of each label; default: 0.5"
     )
-    audit.add_argument("--rows", type=int, metavar="N", help="audit a sample; default: every row")
+    audit.add_argument("--rows", metavar="N", help="audit a sample of N rows; default: all")
     for name in _READING:
         audit.add_argument(f"--{name}", help="as for load_corpus")
 

@@ -84,6 +84,7 @@ def audit(
     labels: str | None,
     answers: str | None,
     threshold: float | None,
+    rows: str | None,
     **reading: Any,
 ) -> None:
     """Write the report and print its summary. Too many flips are an error, after the report."""
@@ -92,18 +93,30 @@ def audit(
 
     limit = None if max_flips is None else _share(max_flips)
     try:
-        corpus = replace(load_audited(file, **reading), name=Path(file).name)
+        corpus = load_audited(file, rows=_sample_size(rows), **reading)
+        corpus = replace(corpus, name=Path(file).name)
         report = auditing.audit(model, corpus, labels=labels, answers=answers, threshold=threshold)
     except GrandmaError:
         withdraw_audit(out.expanduser())
         raise
     print(report)
     tell(f"Wrote {report.save(out)}")
-    rate = report.table.set_index("change").at["stripped", "flip_rate"]
-    if limit is not None and report.unmeasured:
+    if limit is None:
+        return
+    if report.unmeasured:
         raise GrandmaError(f"--max-flips has nothing to check. {report.unmeasured}")
-    if limit is not None and rate > limit:
+    rate = report.row("stripped").flip_rate
+    if rate > limit:
         raise GrandmaError(f"Stripping flips {rate:.2%} of the answers; the limit is {limit:.2%}.")
+
+
+def _sample_size(typed: str | None) -> int | None:
+    if typed is None or typed == "all":
+        return None
+    try:
+        return int(typed)
+    except ValueError:
+        raise GrandmaError(f"--rows is {typed!r}; give a whole number, or all.") from None
 
 
 def _share(typed: str) -> float:

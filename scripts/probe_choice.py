@@ -5,6 +5,7 @@ To test another model, copy this file and change MODELS.
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import torch
@@ -49,7 +50,7 @@ def letter(name: str, commit: str) -> Support:
         prompts = [PROMPT.format(*question) for question in questions]
         if is_chat:
             chats = [[{"role": "user", "content": prompt}] for prompt in prompts]
-            inputs = tokenizer.apply_chat_template(
+            inputs: Any = tokenizer.apply_chat_template(
                 chats, add_generation_prompt=True, padding=True, return_tensors="pt"
             )
         else:

@@ -105,7 +105,7 @@ def test_texts_need_no_labels_and_each_is_scored_once():
     assert "accuracy" not in report.table and report.table["changed"][0] == 400
     assert 0 < len(asked) - len(set(asked)) <= 16  # a few are asked twice, as a check
     assert report.flips["swing"].tolist() == pytest.approx([0.7] * len(report.flips))
-    assert "of the 400 texts" in repr(report)
+    assert "200 of 400" in repr(report)
     assert gl.audit(bang, pd.DataFrame({"text": TEXTS})).table["flips"][0] == 100
     assert "has a mark" in repr(gl.audit(bang, ["no marks here"]))
 
@@ -135,7 +135,7 @@ def test_a_hub_classifier_by_name_agrees_with_its_pipeline_and_cuts_a_long_text(
     scores = adapter_for(SENTIMENT).answers(texts[:2]).shares
     for text, said in zip(texts, theirs(texts[:2]), strict=False):
         assert scores.at[text, said["label"]] == pytest.approx(said["score"], abs=1e-4)
-    assert "cannot read all of 1 text" in gl.audit(theirs, texts).notes[0]
+    assert " 1 long text" in gl.audit(theirs, texts).notes[0]
     with pytest.raises(gl.GrandmaError, match="gives 'vector'"):
         gl.audit(MINILM, texts, answers="class")
 
@@ -177,11 +177,55 @@ def test_a_faulty_model_is_named(model, message):
         gl.audit(model, TEXTS)
 
 
+@pytest.mark.parametrize("culprit", [TEXTS[0], TEXTS[137], "Well table 70 was great"])
+def test_the_text_that_a_model_fails_on_is_named(culprit):
+    def model(texts):
+        return [1 / (text != culprit) for text in texts]
+
+    with pytest.raises(gl.GrandmaError, match="ZeroDivisionError") as refusal:
+        gl.audit(model, TEXTS)
+    assert re.findall("'(Well.*?)'", str(refusal.value)) == [culprit]
+
+
+def test_no_text_is_blamed_when_only_large_batches_fail():
+    def model(texts):
+        if len(texts) > 32:
+            raise MemoryError
+        return bang(texts)
+
+    with pytest.raises(gl.GrandmaError, match="MemoryError.*smaller batches") as refusal:
+        gl.audit(model, TEXTS)
+    assert "Well" not in str(refusal.value)
+
+
+def test_unmatched_labels_can_be_allowed_and_then_only_flips_are_counted():
+    def tone(texts):
+        return ["loud" if "!" in text else "calm" for text in texts]
+
+    report = gl.audit(tone, CORPUS, allow_unmatched=True)
+    assert (report.row("stripped").flips, report.accuracy, report.by_class) == (100, None, None)
+    assert "['calm', 'loud']" in repr(report) and "--no-labels" not in repr(report)
+    assert gl.audit(bang, CORPUS, allow_unmatched=True).accuracy == 1
+    with pytest.raises(gl.GrandmaError, match="`labels`"):
+        gl.audit(tone, CORPUS, labels="calm=bad,loud=good", allow_unmatched=True)
+
+
+@pytest.mark.parametrize(
+    "model", [bang, lambda x: pd.DataFrame(shares(x), columns=["negative", "positive"])]
+)
+def test_the_rows_of_a_class_that_the_model_lacks_are_counted(model):
+    labels = [*CORPUS.frame["label"][:27], *["neutral"] * 33, *[""] * 5]
+    report = gl.audit(model, gl.Corpus("mine", pd.DataFrame({"text": TEXTS[:65], "label": labels})))
+    assert report.accuracy == 27 / 60
+    assert re.search("'neutral'.* 33 of the 60 .*45.0%", repr(report))
+
+
 def test_the_flips_of_a_noisy_model_stand_beside_its_noise():
     generator = random.Random(0)
     report = gl.audit(lambda texts: generator.choices("ab", [9, 1], k=len(texts)), TEXTS)
     rates = report.table.set_index("change")["flip_rate"]
-    assert 0.1 < rates["unchanged"] < 0.3 and "no more often" in repr(report).splitlines()[0]
+    assert 0.1 < rates["unchanged"] < 0.3
+    assert f"{report.row('unchanged').flips} of 200" in repr(report).splitlines()[0]
     assert "unchanged" not in set(gl.audit(bang, TEXTS).table["change"])
 
 

@@ -10,7 +10,7 @@ import torch
 import transformers
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.multiclass import OneVsRestClassifier
@@ -245,47 +245,33 @@ def test_a_pipeline_keeps_its_own_length(tmp_path):
     assert audited(gl.audit(short, texts)) == looped(lambda x: short(x)[0]["label"], texts)
 
 
-def neighbour_flips(encode, texts):
-    def unit(texts):
-        vectors = np.array(encode(texts), dtype=float)
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+class SetFitLike:
+    """Predicts by "!", which its embeddings do not show."""
 
-    typed = unit(texts)
-    before, after = (
-        x @ typed.T - 9 * np.eye(len(texts)) for x in (typed, unit(list(map(gl.strip, texts))))
-    )
-    return set(np.array(texts)[before.argmax(1) != after.argmax(1)])
+    def __init__(self, labels):
+        self.labels = labels
 
+    def encode(self, texts):
+        return [[text.count(word) for word in WORDS] for text in texts]
 
-def test_an_encoder_flips_when_its_nearest_neighbour_changes():
-    texts = some_texts(4, 60)
-    vectoriser = TfidfVectorizer(analyzer="char", ngram_range=(1, 3)).fit(texts)
-
-    def encode(texts):
-        return vectoriser.transform(texts).toarray()
-
-    for model, options in [(encode, {"answers": "vector"}), (vectoriser, {})]:
-        report = gl.audit(model, texts, **options)
-        assert audited(report) == neighbour_flips(encode, texts) != set()
-    assert "nearest neighbour" in repr(report) and "deleting one random word" in repr(report)
-    assert set(report.flips["after"]) <= set(texts)
+    def predict(self, texts):
+        predictions = [self.labels["!" in text] for text in texts]
+        return predictions if isinstance(self.labels[0], str) else torch.tensor(predictions)
 
 
-@pytest.mark.slow
-def test_a_sentence_encoder_gives_its_own_vectors_to_the_audit_and_the_probe(tmp_path):
-    from sentence_transformers import SentenceTransformer
+class SetFitWithProbabilities(SetFitLike):
+    def predict_proba(self, texts):
+        return torch.tensor([[0.1, 0.9] if "!" in text else [0.9, 0.1] for text in texts])
 
-    encoder = SentenceTransformer(str(encoder_folder(MINILM)))
-    encoder.save(str(tmp_path))
-    pooling = tmp_path / "1_Pooling/config.json"
-    pooling.write_text('{"word_embedding_dimension": 384, "pooling_mode": "cls"}')
-    own = SentenceTransformer(str(tmp_path))
-    pair = ["Let's eat, Al!", "Let's eat Al!"]
-    distances = [1 - float(one.similarity(*one.encode(pair))) for one in (own, encoder)]
-    assert gl.probe(*pair, tmp_path)["text"][0] == pytest.approx(distances[0], abs=1e-5)
-    assert abs(distances[0] - distances[1]) > 1e-3
-    texts = some_texts(5)
-    assert audited(gl.audit(tmp_path, texts)) == neighbour_flips(own.encode, texts)
+
+@pytest.mark.parametrize("kind", [SetFitLike, SetFitWithProbabilities])
+@pytest.mark.parametrize("labels", [("calm", "loud"), (0, 1)])
+def test_a_classifier_that_can_also_encode_is_audited_on_its_predictions(kind, labels):
+    texts = some_texts(6)
+    truth = [str(labels["!" in text]) for text in texts]
+    report = gl.audit(kind(labels), gl.Corpus("x", pd.DataFrame({"text": texts, "label": truth})))
+    assert audited(report) == {text for text in texts if "!" in text} and report.accuracy == 1
+    assert gl.audit(kind(labels), texts, answers="vector").row("stripped").flips == 0
 
 
 def test_an_encoder_with_no_trained_classifier_is_refused(tmp_path):

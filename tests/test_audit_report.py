@@ -1,16 +1,26 @@
 """What an audit's report says, and when `--max-flips` fails."""
 
+import py_compile
 import re
 import sys
 from datetime import date
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from conftest import corpus_of
-from test_audit import CORPUS, TEXTS, bang
 
 import grandma_lib as gl
 from grandma_lib.cli import main
+from grandma_lib.stats.verdicts import Verdict
+from grandma_lib.stats.words import MANY_COMPARISONS
+
+TEXTS = [f"Well, table {i // 2} was {'great!' if i % 2 else 'great.'}" for i in range(200)]
+CORPUS = gl.Corpus("mine", pd.DataFrame({"text": TEXTS, "label": ["negative", "positive"] * 100}))
+
+
+def bang(texts):
+    return ["POSITIVE" if "!" in text else "NEGATIVE" for text in texts]
 
 
 @pytest.fixture
@@ -101,6 +111,85 @@ def test_a_models_file_is_read_as_it_is_now(audit, tmp_path):
     assert [flips("v1", "!"), flips("v2", "#"), flips("v2", ",")] == [100, 0, 200]
 
 
+def test_a_users_compiled_files_are_neither_trusted_nor_touched(audit, tmp_path):
+    (tmp_path / "helpers").mkdir()
+    (tmp_path / "own.py").write_text(
+        "from helpers.marks import MARK\ndef predict(texts): return [MARK in t for t in texts]"
+    )
+    (tmp_path / "helpers/marks.py").write_text("MARK = '#'")
+    never_checked = py_compile.PycInvalidationMode.UNCHECKED_HASH
+    compiled = [
+        Path(py_compile.compile(file, invalidation_mode=never_checked))
+        for file in ("own.py", "helpers/marks.py")
+    ]
+    before = [file.read_bytes() for file in compiled]
+    for mark, flips in [("!", 100), (",", 200)]:
+        (tmp_path / "helpers/marks.py").write_text(f"MARK = {mark!r}")
+        assert gl.audit("own:predict", TEXTS).row("stripped").flips == flips
+    assert [file.read_bytes() for file in compiled] == before
+
+
+def test_the_answer_starts_with_the_columns_and_the_rows_left_out(audit, tmp_path):
+    frame = pd.DataFrame({"review": [*TEXTS[:20], "", ""], "label": [0, 1] * 11})
+    frame.to_csv("a.csv", index=False)
+    status, printed = audit("a.csv", "--rows", "all")
+    first = printed.splitlines()[0]
+    assert status == 0 and re.search("'review'.*'label'.* 2 rows", first)
+    assert "10 of 20" in printed.splitlines()[1]
+    page = (tmp_path / "out/audit.html").read_text("utf-8")
+    assert page.index("review") < page.index("10 of 20")
+    assert "--rows is 'some'" in audit("a.csv", "--rows", "some")[1]
+
+
+def test_the_page_shows_each_flipped_text_once_and_no_empty_list(tmp_path):
+    page = gl.audit(bang, TEXTS[:20] * 2).save(tmp_path).read_text("utf-8")
+    examples = re.findall("<li>(.*?)<br>", page.partition("<ol>")[2])
+    originals = [re.sub("<ins>.*?</ins>|</?del>", "", example) for example in examples]
+    flipped = gl.audit(bang, TEXTS[:20]).flips["text"]
+    assert sorted(originals) == sorted(set(flipped)) and len(flipped) > len(originals)
+    page = gl.audit(lambda texts: ["a"] * len(texts), TEXTS).save(tmp_path).read_text("utf-8")
+    assert "0 of 0" not in page and "<ol>" not in page
+
+
+def test_the_headline_the_figure_and_the_table_give_one_result(tmp_path):
+    report = gl.audit(bang, CORPUS)
+    title = " ".join(report.figure().get_suptitle().split())
+    assert "100 of 200" in title and repr(report).startswith(title)
+    assert report._repr_html_() in report.save(tmp_path).read_text("utf-8")
+    row = report.row("stripped")
+    assert (row.flips, row.changed, row.score, row.model_score) == (100, 200, "accuracy", 1)
+    assert report.table[["low", "high"]].abs().max(axis=None) <= 1
+
+
+def test_a_headline_of_no_flips_names_the_change_that_has_some():
+    report = gl.audit(lambda texts: [" ," in text for text in texts], TEXTS)
+    assert re.search("0 of 200.*space before marks.*200 of 200", repr(report).splitlines()[0])
+
+
+def test_a_missing_verdict_is_explained_once():
+    report = gl.audit(lambda texts: ["positive"] * len(texts), CORPUS)
+    assert (report.table["verdict"] == Verdict.LEARNED_LITTLE).sum() > 3
+    assert report._repr_html_().count(Verdict.LEARNED_LITTLE.reason) == 1
+
+
+@pytest.mark.parametrize("vector", ["[0, 0]", "[0.3, 0.7]", "[len(text), 2 * len(text)]"])
+def test_the_guard_fails_on_vectors_that_tell_no_texts_apart(vector, audit, tmp_path):
+    (tmp_path / "flat.py").write_text(f"def embed(texts): return [{vector} for text in texts]")
+    (tmp_path / "a.txt").write_text("\n".join(TEXTS[:20]))
+    status, printed = audit("a.txt", "--answers", "vector", "--max-flips", "1", model="flat:embed")
+    assert status == 1 and "nothing to check" in printed and "0.0%" not in printed
+    assert pd.read_csv("out/audit_changes.csv")["flip_rate"].isna().all()
+
+
+@pytest.mark.slow
+def test_the_notebook_counts_flips_when_the_labels_are_not_the_models(run_notebook, tmp_path):
+    CORPUS.frame.assign(label=["web", "app"] * 100).to_csv(tmp_path / "a.csv", index=False)
+    variables, _ = run_notebook(
+        "07_audit", until="report = ", model=bang, corpus=str(tmp_path / "a.csv"), rows="all"
+    )
+    assert (variables["report"].row("stripped").flips, variables["report"].accuracy) == (100, None)
+
+
 def test_the_summary_names_the_change_that_leads_the_figure():
     texts = [f"Well, line {i}{'?' if i < 5 else ''}" for i in range(95)]
 
@@ -132,7 +221,7 @@ def test_a_sure_but_tiny_loss_is_too_little_to_matter_and_an_open_one_has_its_re
         return repr(gl.audit(model, corpus))
 
     assert "hurts, but too little to matter" in cost(6000, 300)
-    assert "inconclusive. Among so many comparisons" in cost(100, 14)
+    assert f"inconclusive. {MANY_COMPARISONS}" in cost(100, 14)
 
 
 def test_the_change_for_each_class_and_a_users_own_changes():
@@ -140,7 +229,7 @@ def test_the_change_for_each_class_and_a_users_own_changes():
     by_class = report.by_class.set_index(["change", "label"])["difference"]
     assert by_class["stripped"].to_dict() == pytest.approx({"negative": 0, "positive": -1})
     assert by_class["shout"].to_dict() == pytest.approx({"negative": -1, "positive": 0})
-    assert "the class positive" in repr(report)
+    assert "the class 'positive'" in repr(report)
     for changes, message in [({"stripped": str.lower}, "another name"), ({"x": len}, "one text")]:
         with pytest.raises(gl.GrandmaError, match=message):
             gl.audit(bang, TEXTS, changes=changes)

@@ -7,8 +7,8 @@ from typing import Any
 import ipywidgets as w
 import pandas as pd
 
-from grandma_lib.audit.answers import ABOVE, BELOW
-from grandma_lib.audit.models import Adapter, adapter_for
+from grandma_lib.audit.models import predictor_for
+from grandma_lib.audit.predictor import Predictor
 from grandma_lib.core.errors import GrandmaError, require_text
 from grandma_lib.show.page import Shown, aside, guarded, say, table
 from grandma_lib.show.switches import Switchboard, Switches
@@ -82,14 +82,14 @@ def blame(
     """
     marks = _marks_of(text)
     variants = [without(text, [mark]) for mark in marks]
-    said, shares = _asked(_answering(model, answers, threshold), [text, *variants])
-    label = said[text] if said[text] in shares else shares.loc[text].idxmax()
+    predictions, shares = _asked(predictor_for(model, answers, threshold), [text, *variants])
+    label = predictions[text] if predictions[text] in shares else shares.loc[text].idxmax()
     rows = []
     for mark, variant in zip(marks, variants, strict=True):
         effect = shares.at[text, label] - shares.at[variant, label]
-        rows.append((mark.text, effect, said[variant], mark.start, mark.end))
+        rows.append((mark.text, effect, predictions[variant], mark.start, mark.end))
     columns = ["mark", "effect", "without", "start", "end"]
-    return Blame(text, said[text], pd.DataFrame(rows, columns=columns))
+    return Blame(text, predictions[text], pd.DataFrame(rows, columns=columns))
 
 
 def _marks_of(text: str) -> list[Mark]:
@@ -103,24 +103,10 @@ def _marks_of(text: str) -> list[Mark]:
     return marks
 
 
-def _answering(model: Any, answers: str | None, threshold: float | None) -> Adapter:
-    adapter = adapter_for(model, answers, threshold)
-    if adapter.kind == "vector":
-        raise GrandmaError(
-            f"{adapter.name} gives vectors, and no answer to one text. Use `probe` or `audit`."
-        )
-    return adapter
-
-
-def _asked(adapter: Adapter, texts: list[str]) -> tuple[pd.Series, pd.DataFrame]:
-    """Each text's answer, and each label's share, in an order that no answer changes."""
-    found = adapter.answers(texts)
-    shares = found.chosen.astype(float) if found.shares is None else found.shares
-    if adapter.kind == "score":
-        shares = shares.assign(**{BELOW: 1 - shares[ABOVE]})
-    if shares.columns.empty:  # none of several labels was given
-        shares = shares.assign(**{"(none)": 1.0})
-    return found.said(), shares.rename(columns=str).sort_index(axis=1)
+def _asked(model: Predictor, texts: list[str]) -> tuple[pd.Series, pd.DataFrame]:
+    """Each text's answer, and the support for each label, in an order that no answer changes."""
+    answers = model.answers(texts)
+    return answers.in_words(), model.support(answers).rename(columns=str).sort_index(axis=1)
 
 
 class Switchable(Live):
@@ -128,7 +114,7 @@ class Switchable(Live):
 
     what = "The row of switches"
 
-    def __init__(self, adapter: Adapter, text: str) -> None:
+    def __init__(self, adapter: Predictor, text: str) -> None:
         self._adapter = adapter
         self.text = w.Textarea(text, placeholder="Type a text", rows=2, layout={"width": "98%"})
         self.switches = Switches(self._draw, adds=False)
@@ -163,12 +149,16 @@ class Switchable(Live):
         switches = (item for item in self.switches.board.items if is_mark(item.token.text))
         pairs = zip(_marks_of(typed), switches, strict=False)
         switched = without(typed, [mark for mark, switch in pairs if not switch.on])
-        said, shares = _asked(self._adapter, [typed, switched])
-        verb = "says" if said[typed] == said[switched] else f"flips from {said[typed]} to"
+        predictions, shares = _asked(self._adapter, [typed, switched])
+        verb = (
+            "says"
+            if predictions[typed] == predictions[switched]
+            else f"flips from {predictions[typed]} to"
+        )
         both = pd.DataFrame({"as typed": shares.loc[typed], "as switched": shares.loc[switched]})
         return (
             f'<p style="{_TYPED}">{escape(switched)}</p>'
-            + say(f"The model {verb} {said[switched]}.").html
+            + say(f"The model {verb} {predictions[switched]}.").html
             + table(both.reset_index(names="label"), 2).html
         )
 
@@ -191,4 +181,4 @@ def switch_marks(
     Returns:
         The widget.
     """
-    return Switchable(_answering(model, answers, threshold), text)
+    return Switchable(predictor_for(model, answers, threshold), text)

@@ -83,7 +83,7 @@ def changes_to(text: str, language: str = ENGLISH) -> dict[str, str]:
         "curly_quotes": _curled(text, marks),
         "curly_apostrophes": re.sub(r"'(?<=\w')(?=\w)", "’", text),
         "spaced_marks": _spaced(text, marks),
-        "one_word_deleted": _less_a_word(text),
+        "one_word_deleted": _without_a_word(text),
     }
 
 
@@ -98,9 +98,14 @@ CHANGES = {
     "curly_quotes": "quotes made curly",
     "curly_apostrophes": "apostrophes made curly",
     "spaced_marks": "space before marks",
-    CONTROL: "for scale: a word deleted",
-    UNCHANGED: "for scale: no change",
+    CONTROL: "control: a word deleted",
+    UNCHANGED: "control: no change",
 }
+
+
+def describe(change: str) -> str:
+    """A change in words. A user's own change goes by its name."""
+    return CHANGES.get(change, change)
 
 
 def _ending(text: str, marks: list[Mark]) -> list[Mark]:
@@ -141,8 +146,8 @@ def _spaced(text: str, marks: list[Mark]) -> str:
     return _replaced(text, [(i, i, " ") for i in hanging if i and not text[i - 1].isspace()])
 
 
-def _less_a_word(text: str) -> str:
-    """The text itself is the seed."""
+def _without_a_word(text: str) -> str:
+    """Delete one word at random, with the text itself as the seed."""
     words = [word.span() for word in _WORD.finditer(text)]
     if len(words) < 2:
         return text

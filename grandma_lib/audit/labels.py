@@ -1,7 +1,7 @@
-"""Match a model's labels to a corpus's classes, one to one and only where that is plain."""
+"""Match a model's labels to a corpus's classes, one to one and only where that is unambiguous."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,33 +15,76 @@ Labels = Mapping[Any, Any] | Sequence[str] | str | None
 _SHORT = {"pos": "positive", "neg": "negative", "neu": "neutral"}
 
 
-def names_for(answers: Answers, labels: Labels, corpus: Corpus, notes: list[str]) -> list[str]:
-    """The name of each of a model's labels: the user's, and as the corpus spells it."""
+class Matching(NamedTuple):
+    """The name to use for each of a model's labels."""
+
+    names: list[str]
+    comparable: bool  # whether they are the corpus's classes, so that accuracy can be measured
+    notes: list[str]
+
+
+def match_labels(
+    answers: Answers, labels: Labels, corpus: Corpus, allow_unmatched: bool
+) -> Matching:
+    """Rename a model's labels by the user's `labels`, and spell them as the corpus does."""
     own = list(answers.chosen)
-    complete = answers.shares is not None  # else the model may have labels that it has not given
+    complete = answers.shares is not None  # otherwise the model may have labels that it never gave
     names = own if labels is None else _renamed(own, labels, complete)
-    if not (classes := corpus.classes):
-        return list(map(str, names))
+    classes = corpus.classes
+    if not classes:
+        return Matching(list(map(str, names)), False, [])
     spellings = {_spelling(name): name for name in classes}
 
     def class_of(name: Any) -> str | None:
-        if isinstance(name, int):  # only a place in a row of probabilities
+        if isinstance(name, int):  # only a position in a row of probabilities
             return None
         return name if name in classes else spellings.get(_spelling(name))
 
     found = list(map(class_of, names))
-    strangers = [str(name) for name, match in zip(names, found, strict=True) if match is None]
     matches = list(filter(None, found))
-    unnamed = set(classes) - set(matches)
-    # LABEL_1 is the second of the model's classes, which is the corpus's only if they are as many.
+    only_in_model = [str(name) for name, match in zip(names, found, strict=True) if match is None]
+    only_in_corpus = [name for name in classes if name not in matches]
+    # LABEL_1 is the model's second class, which is the corpus's only if they have equally many.
     numbered = labels is None and all(_spelling(name).isdecimal() for name in names)
-    miscounted = numbered and (strangers or (complete and unnamed))
+    miscounted = numbered and (only_in_model or (complete and only_in_corpus))
     merged = labels is None and len(set(matches)) < len(matches)
-    if (strangers and unnamed) or miscounted or merged:
-        raise _mismatch(own, corpus)
-    if strangers:
-        notes.append(f"The corpus has no class {strangers}, so that answer counts as wrong.")
-    return [match or str(name) for name, match in zip(names, found, strict=True)]
+    if (only_in_model and only_in_corpus) or miscounted or merged:
+        mismatch = _mismatch(own, corpus)
+        if labels is not None:
+            raise GrandmaError(mismatch)
+        if not allow_unmatched:
+            raise GrandmaError(f"{mismatch} {FLIPS_ALONE}")
+        note = f"The labels do not match, so only flips are counted. {mismatch}"
+        return Matching(list(map(str, names)), False, [note])
+
+    notes = []
+    if only_in_corpus:
+        notes.append(_on_missing_classes(only_in_corpus, corpus, complete))
+    if only_in_model:
+        notes.append(
+            f"The corpus has no class {_either(only_in_model)}, so that prediction is always wrong."
+        )
+    names = [match or str(name) for name, match in zip(names, found, strict=True)]
+    return Matching(names, True, notes)
+
+
+def _on_missing_classes(missing: list[str], corpus: Corpus, complete: bool) -> str:
+    truth = corpus.frame["label"]
+    lost = truth.isin(missing).sum()
+    total = truth.isin(corpus.classes).sum()
+    lacks = "has no label for" if complete else "never predicted"
+    return (
+        f"The model {lacks} the class {_either(missing)}, so {lost:,} of the {total:,} labelled "
+        f"texts are always wrong, and its accuracy cannot exceed {1 - lost / total:.1%}."
+    )
+
+
+def _either(names: list[str]) -> str:
+    """As in "'a' or 'b'". A long list is cut short."""
+    quoted = list(map(shortened, names))
+    if len(quoted) > 5:
+        quoted[4:] = [f"{len(quoted) - 4:,} others"]
+    return " or ".join(quoted)
 
 
 def _renamed(own: list[Any], labels: Labels, ordered: bool) -> list[Any]:
@@ -63,16 +106,16 @@ def _renamed(own: list[Any], labels: Labels, ordered: bool) -> list[Any]:
     return [names.get(_spelling(label), label) for label in own]
 
 
-def _mismatch(own: list[Any], corpus: Corpus) -> GrandmaError:
-    column = f", from the column {corpus.columns['label']!r}," if corpus.columns else ""
+def _mismatch(own: list[Any], corpus: Corpus) -> str:
+    column = f", from the column {corpus.columns['label']!r}," if "label" in corpus.columns else ""
     theirs = f"The model's labels are {own[:20]}"
     example = shortened(",".join(f"{label}=CLASS" for label in own[:3]))
     if all(isinstance(label, int) for label in own):
         theirs = f"The model's {len(own)} probabilities have no names"
         example = "a list of their classes, in the model's order"
-    return GrandmaError(
-        f"{theirs}, and the corpus's labels{column} are {corpus.classes[:20]}. Say which is which "
-        f"with `labels`, as in {example}. {FLIPS_ALONE}"
+    return (
+        f"{theirs}, and the corpus's labels{column} are {corpus.classes[:20]}. To measure "
+        f"accuracy, say which is which with `labels`, as in {example}."
     )
 
 

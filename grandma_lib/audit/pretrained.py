@@ -9,61 +9,90 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from grandma_lib.audit.adapter import Adapter
 from grandma_lib.audit.answers import most_probable
+from grandma_lib.audit.kinds import OneLabel, Score, SeveralLabels, Vector
 from grandma_lib.core.cache import cached_each
 from grandma_lib.core.devices import best_device
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.hub import (
+    HEAD_FILES,
     MODULES,
     encoder_folder,
     from_pretrained,
     longest_input,
+    quieten_transformers,
     sentence_encoder_folder,
 )
 from grandma_lib.core.settings import versions
 
 _BATCH_CHARACTERS = 6000
-Ask = Callable[[list[str]], Any]
 
 
 def is_sentence_encoder(source: str) -> bool:
     """Whether a model is one of sentence-transformers', with no classifier on top."""
-    if "Classification" in str(_config(source).get("architectures")):
+    if "Classification" in str(_settings(encoder_folder(source)).get("architectures")):
         return False
-    return (sentence_encoder_folder(source) / MODULES).is_file()
+    folder = sentence_encoder_folder(source)
+    for head in HEAD_FILES:
+        if (folder / head).is_file():
+            raise GrandmaError(
+                f"{source!r} is a classifier whose head, {head}, only its own library can open "
+                "(SetFit or model2vec). Load it with that library, and give the loaded model or "
+                "module:name. To audit its embeddings instead, give answers='vector'."
+            )
+    return (folder / MODULES).is_file()
 
 
-def encoder_of(source: str) -> Ask:
-    """A sentence encoder's own vectors; of any other model, the mean of its last layer."""
+def of_encoder(source: str) -> Vector:
+    """A sentence encoder's own embeddings and search; of another model, its mean last layer."""
     folder = sentence_encoder_folder(source)
     if not (folder / MODULES).is_file():
         from grandma_lib.learn.bert import frozen_features  # loads torch
 
-        return partial(frozen_features, source)
+        return Vector(source, partial(frozen_features, source))
+    saved_as = _settings(folder, "config_sentence_transformers.json").get("model_type")
+    if saved_as not in (None, "SentenceTransformer"):  # it would be converted, and mean-pooled
+        raise GrandmaError(
+            f"{source!r} was saved as a {saved_as}, not as a SentenceTransformer. Load it with "
+            "sentence-transformers, and give the loaded model or module:name."
+        )
 
     @cache
     def loaded() -> Any:
         from sentence_transformers import SentenceTransformer
 
-        from_pretrained("AutoConfig", encoder_folder(source))  # quietens transformers
+        quieten_transformers()
         try:
             return SentenceTransformer(str(folder), device=best_device()).float()
-        except Exception as error:  # each of its modules has its own
+        except Exception as error:  # each of its modules raises its own
             raise GrandmaError(
                 f"sentence-transformers cannot load {source!r} ({type(error).__name__}: "
-                f"{str(error)[:200]}). Give a whole folder, or a function from texts to vectors."
+                f"{str(error)[:200]}). Give a complete folder, or a function from texts to vectors."
             ) from None
 
-    def encode(texts: list[str]) -> list[bytes]:
-        return [row.tobytes() for row in loaded().encode(texts, show_progress_bar=False)]
+    def encode(method: str, texts: list[str]) -> list[np.ndarray]:
+        def compute(missing: list[str]) -> list[bytes]:
+            rows = getattr(loaded(), method)(missing, show_progress_bar=False)
+            return [row.tobytes() for row in rows]
 
-    return lambda texts: [
-        np.frombuffer(row, np.float32) for row in _kept(source, "features", texts, encode)
-    ]
+        stored = _cached(source, "features", method, texts, compute)
+        return [np.frombuffer(row, np.float32) for row in stored]
+
+    return Vector(
+        source,
+        partial(encode, "encode"),
+        encode_query=partial(encode, "encode_query"),
+        encode_document=partial(encode, "encode_document"),
+        similarity=lambda queries, documents: loaded().similarity(queries, documents),
+    )
 
 
-def classifier_of(source: str) -> tuple[Ask, Callable[[list[str]], int]]:
-    """The answers of a model's pipeline, and how many of some texts it cuts."""
+def of_classifier(source: str) -> Adapter:
+    """The answers of a model's text classification pipeline."""
+    config = _settings(encoder_folder(source))
+    outputs = len(config["id2label"]) if "id2label" in config else 2
+    kind = _kind(config.get("problem_type"), outputs, source)
 
     @cache
     def loaded() -> Any:
@@ -84,72 +113,71 @@ def classifier_of(source: str) -> tuple[Ask, Callable[[list[str]], int]]:
         return [json.dumps(row).encode() for row in _scores(loaded(), texts)]
 
     def ask(texts: list[str]) -> Any:
-        rows = list(map(json.loads, _kept(source, "scores", texts, scores)))
-        return _read(rows, texts, kind_of_model(source))
+        rows = list(map(json.loads, _cached(source, "scores", "pipeline", texts, scores)))
+        return _read(rows, texts, kind)
+
+    def is_cut(texts: list[str]) -> list[bytes]:
+        return [b"%d" % _count_cut(loaded(), [text]) for text in texts]
 
     def too_long(texts: list[str]) -> int:
-        cut = _kept(
-            source, "tables", texts, lambda new: [b"%d" % cut_by(loaded(), [x]) for x in new]
-        )
-        return sum(map(int, cut))
+        return sum(map(int, _cached(source, "tables", "too long", texts, is_cut)))
 
-    return ask, too_long
+    return kind(source, ask, too_long=too_long)
 
 
-def _kept(
-    source: str, kind: str, texts: list[str], compute: Callable[[list[str]], list[bytes]]
-) -> list[bytes]:
-    """A commit on the hub never changes, so its answers are cached. A folder may."""
-    if Path(source).expanduser().is_dir():
-        return compute(texts)
-    return cached_each(kind, [source, versions()], texts, compute)
-
-
-def kind_of_model(source: str) -> str:
-    """What a model answers, by its configuration."""
-    config = _config(source)
-    return _kind(config.get("problem_type"), len(config.get("id2label", "01")), source)
-
-
-def kind_of_pipeline(pipeline: Any) -> str:
-    """The same, of a pipeline's model."""
+def of_pipeline(pipeline: Any) -> Adapter:
+    """The answers that a user's own pipeline gives."""
     if pipeline.task not in ("text-classification", "sentiment-analysis"):
         raise GrandmaError(
             f"This pipeline's task is {pipeline.task!r}, not text classification. Wrap it in a "
             "function that returns an answer for each text."
         )
     config = pipeline.model.config
-    return _kind(config.problem_type, config.num_labels, config.name_or_path)
+    kind = _kind(config.problem_type, config.num_labels, config.name_or_path)
+    return kind(
+        Path(pipeline.model.name_or_path).name or "pipeline",
+        lambda texts: _read(_scores(pipeline, texts), texts, kind),
+        too_long=partial(_count_cut, pipeline),
+    )
 
 
-def _config(source: str) -> dict[str, Any]:
+def _cached(
+    source: str,
+    kind: str,
+    method: str,
+    texts: list[str],
+    compute: Callable[[list[str]], list[bytes]],
+) -> list[bytes]:
+    """A commit on the hub never changes, so its answers are cached. A folder's are not."""
+    if Path(source).expanduser().is_dir():
+        return compute(texts)
+    return cached_each(kind, [source, method, versions()], texts, compute)
+
+
+def _settings(folder: Path, file: str = "config.json") -> dict[str, Any]:
+    """One of a model's JSON files, if it has it: a static encoder has no config.json."""
+    if not (folder / file).is_file():
+        return {}
     try:
-        return dict(json.loads((encoder_folder(source) / "config.json").read_bytes()))
-    except (json.JSONDecodeError, TypeError):
-        raise GrandmaError(
-            f"The config.json of {source!r} is damaged. Save the model again."
-        ) from None
+        return dict(json.loads((folder / file).read_bytes()))
+    except (ValueError, TypeError):
+        raise GrandmaError(f"{str(folder / file)!r} is damaged. Save the model again.") from None
 
 
-def _kind(problem: str | None, outputs: int, name: str) -> str:
+def _kind(problem: str | None, outputs: int, name: str) -> type[Adapter]:
     if outputs == 1:
-        return "score"
+        return Score
     if problem == "regression":
         raise GrandmaError(
             f"{name!r} gives {outputs} scores for a text. Wrap it in a function that returns one "
             "of them, and give answers='score'."
         )
-    return "classes" if problem == "multi_label_classification" else "class"
+    return SeveralLabels if problem == "multi_label_classification" else OneLabel
 
 
-def pipeline_answers(pipeline: Any, texts: list[str]) -> Any:
-    """What the pipeline itself would answer."""
-    return _read(_scores(pipeline, texts), texts, kind_of_pipeline(pipeline))
-
-
-def _read(rows: list[dict[str, float]], texts: list[str], kind: str) -> Any:
+def _read(rows: list[dict[str, float]], texts: list[str], kind: type[Adapter]) -> Any:
     table = pd.DataFrame(rows, pd.Index(texts, dtype=object))
-    return most_probable(table) if kind == "class" else table  # whatever its scores sum to
+    return most_probable(table) if kind is OneLabel else table  # whatever its scores sum to
 
 
 def _scores(pipeline: Any, texts: list[str]) -> list[dict[str, float]]:
@@ -178,7 +206,7 @@ def _longest(pipeline: Any) -> int:
     return own or longest_input(pipeline.tokenizer, pipeline.model.config)
 
 
-def cut_by(pipeline: Any, texts: list[str]) -> int:
+def _count_cut(pipeline: Any, texts: list[str]) -> int:
     """How many of these texts are too long for a pipeline."""
     longest = _longest(pipeline)
     rows = pipeline.tokenizer(texts, truncation=True, max_length=longest + 1)["input_ids"]

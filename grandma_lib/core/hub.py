@@ -28,7 +28,8 @@ REVISIONS = {
 }
 VOCABULARY_FILES = ("tokenizer.json", "vocab.*", "*.model")
 MODULES = "modules.json"  # a sentence encoder's list of layers, which includes its pooling
-SETFIT_HEAD = "model_head.pkl"
+# The classifiers that SetFit and model2vec save beside a sentence encoder. We never open them.
+HEAD_FILES = ("model_head.pkl", "pipeline.skops")
 _CONFIG_FILES = ("config.json", MODULES)
 _WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
 _OTHER_RUNTIMES = ("onnx/", "openvino/", "coreml/")
@@ -84,12 +85,19 @@ def holds(folder: Path, patterns: tuple[str, ...]) -> bool:
     return any(any(folder.glob(pattern)) for pattern in patterns)
 
 
+def quieten_transformers() -> None:
+    """Turn off its progress bars, and its warnings about BERT's unused pretraining heads."""
+    import transformers
+
+    transformers.logging.disable_progress_bar()
+    transformers.logging.set_verbosity_error()
+
+
 def from_pretrained(loader: str, source: str | Path, **options: Any) -> Any:
     """What one of transformers' `Auto` classes loads, without its chatter. No hub code is run."""
     import transformers
 
-    transformers.logging.disable_progress_bar()
-    transformers.logging.set_verbosity_error()  # BERT's unused pretraining heads are no news
+    quieten_transformers()
     try:
         return getattr(transformers, loader).from_pretrained(
             source, trust_remote_code=False, **options
@@ -215,7 +223,7 @@ def _wanted(files: list[str]) -> list[str]:
         if any(file.startswith("model.safetensors") for file in files)
         else "model.safetensors"
     )
-    endings = (".json", ".txt", ".model", ".codes", ".safetensors", ".bin", SETFIT_HEAD)
+    endings = (".json", ".txt", ".model", ".codes", ".safetensors", ".bin", *HEAD_FILES)
     files = [file for file in files if not file.startswith((*_OTHER_RUNTIMES, other))]
     return [file for file in files if file.endswith(endings) and file != "training_args.bin"]
 

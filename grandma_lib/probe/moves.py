@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
 
-from grandma_lib.audit.models import Adapter, adapter_for
+from grandma_lib.audit.kinds import Vector
+from grandma_lib.audit.models import adapter_for
 from grandma_lib.learn.classifier import Classifier, Reading
 
 Embeds: TypeAlias = Classifier | str | Path | Callable[[list[str]], Any]
@@ -48,12 +49,12 @@ def moves_between(
 
 def _moves(model: Classifier, a: Reading, b: Reading) -> dict[str, Any]:
     moved = {part: distance(vector, b.vectors[part]) for part, vector in a.vectors.items()}
-    said = {
+    predictions = {
         "prediction": np.abs(a.probabilities.to_numpy() - b.probabilities.to_numpy()).sum() / 2,
         "says of a": a.probabilities.idxmax(),
         "says of b": b.probabilities.idxmax(),
     }
-    return {"model": model.model, "condition": model.condition} | moved | said
+    return {"model": model.model, "condition": model.condition} | moved | predictions
 
 
 def one_or_more(models: Embeds | Sequence[Embeds]) -> list[Any]:
@@ -61,9 +62,9 @@ def one_or_more(models: Embeds | Sequence[Embeds]) -> list[Any]:
     return list(models) if isinstance(models, list | tuple) else [models]
 
 
-def encoder_for(model: Embeds) -> Adapter:
+def encoder_for(model: Embeds) -> Vector:
     """A model's vectors, under a name that is short enough for a figure."""
-    adapter = adapter_for(model, "vector")
+    adapter = cast(Vector, adapter_for(model, Vector.kind))
     return replace(adapter, name=adapter.name.partition("@")[0].rpartition("/")[2])
 
 

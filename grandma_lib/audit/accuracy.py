@@ -1,0 +1,93 @@
+"""What each change does to a model's accuracy, on the texts that have labels."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from grandma_lib.audit.adapter import Outcome
+from grandma_lib.data.corpus import UNLABELLED, Corpus
+from grandma_lib.stats.arms import DOMINANT, has_learned
+from grandma_lib.stats.contrasts import adjusted
+from grandma_lib.stats.intervals import Comparison, Estimate, judge
+from grandma_lib.stats.verdicts import Verdict
+from grandma_lib.study.splits import inseparable
+
+_COMPARISON = ["difference", "low", "high", "verdict", "low_90", "high_90", "within_margin"]
+_BY_CLASS = ["change", "label", "texts", "recall", "difference", "low", "high"]
+
+
+class Accuracy(NamedTuple):
+    """A model's accuracy before and after each change."""
+
+    original: float  # plain accuracy on the unchanged texts
+    majority: float  # the score of always predicting the most common class
+    by_change: pd.DataFrame
+    by_class: pd.DataFrame
+
+
+def accuracy_under(
+    outcome: Outcome, corpus: Corpus, changes: Iterable[str], margin: float
+) -> Accuracy:
+    """Each change's paired difference from the original texts, overall and in each class."""
+    truth = corpus.frame["label"].to_numpy(dtype=object)
+    labelled = truth != UNLABELLED
+    groups = inseparable(corpus)
+    correct = (outcome.predictions == truth).astype(float)
+    masks = {label: truth == label for label in corpus.classes}
+    weights = {
+        "accuracy": labelled / labelled.sum(),
+        "balanced_accuracy": sum(mask / mask.sum() for mask in masks.values()) / len(masks),
+    }
+    score = "accuracy"
+    majority = max(mask.sum() for mask in masks.values()) / labelled.sum()
+    if majority >= DOMINANT:
+        score = "balanced_accuracy"
+        majority = 1 / len(masks)
+    original = _compared(correct, weights[score], groups, 0)
+    learned = has_learned(original, majority)
+
+    rows = []
+    class_rows = []
+    for change in changes:
+        trials = outcome.trials[outcome.trials["change"] == change]
+        altered = trials["row"].to_numpy()
+        gain = np.zeros(len(truth))
+        gain[altered] = (trials["after"].to_numpy() == truth[altered]) - correct[altered]
+        found = _compared(gain, weights[score], groups, margin)
+        if not labelled[altered].any():
+            found = replace(judge(Estimate(0, np.nan, np.nan), margin), withheld=Verdict.SAME_INPUT)
+        row = {name: _mean(correct + gain, weights[name]) for name in weights} | vars(found)
+        row |= {"verdict": found.verdict, "learned": learned}
+        rows.append(row | {"within_margin": found.within_margin and learned})
+        for label, mask in masks.items():
+            one = _compared(gain, mask / mask.sum(), groups, margin)
+            recall = correct[mask].mean()
+            class_rows.append(
+                (change, label, mask.sum(), recall, one.difference, one.low, one.high)
+            )
+    by_change = adjusted(pd.DataFrame(rows))[[*weights, *_COMPARISON]]
+    return Accuracy(
+        _mean(correct, weights["accuracy"]),
+        majority,
+        by_change.assign(score=score, model_score=original.difference),
+        pd.DataFrame(class_rows, columns=_BY_CLASS),
+    )
+
+
+def _mean(values: np.ndarray, weights: np.ndarray) -> float:
+    return round(float(weights @ values), 12)  # so that a perfect score is 1, and no more
+
+
+def _compared(
+    values: np.ndarray, weights: np.ndarray, groups: np.ndarray, margin: float
+) -> Comparison:
+    """A weighted mean over rows, with an interval in which a group of rows counts once."""
+    mean = _mean(values, weights)
+    sums = np.bincount(groups, weights * (values - mean))
+    # Like Bonett and Price, we add one flip each way, so that few flips give a wide interval.
+    error = np.sqrt(np.sum(sums**2) + 2 * weights.max() ** 2)
+    degrees_of_freedom = max(1, len(np.unique(groups[weights > 0])) - 1)
+    return judge(Estimate(mean, error, degrees_of_freedom), margin).clipped()
