@@ -11,7 +11,7 @@ import pandas as pd
 import torch
 import transformers as hf
 
-from grandma_lib.probe.choice import probe_choice
+import grandma_lib as gl
 
 Question = tuple[str, str, str]  # a sentence, a first paraphrase and a second
 Support = Callable[[list[Question]], list[float]]  # how strongly a model backs each first one
@@ -91,7 +91,7 @@ if __name__ == "__main__":
     tables = []
     for method, name, commit in MODELS:
         choose = chooser(method(name, commit))
-        table = pd.concat(probe_choice(choose, by_kind=by_kind) for by_kind in (False, True))
+        table = pd.concat(gl.probe_choice(choose, by_kind=by_kind) for by_kind in (False, True))
         tables.append(table.assign(model=name.rpartition("/")[2]))
         print(tables[-1].round(3).to_string(index=False), flush=True)
     scores = pd.concat(tables).round(4)

@@ -64,9 +64,7 @@ def test_an_encoder_flips_when_its_nearest_neighbour_changes(vectoriser):
     assert "nearest neighbour" in repr(report) and set(report.flips["after"]) <= set(TEXTS)
 
 
-@pytest.mark.parametrize(
-    "copy", [str.upper, "{} ".format, lambda text: text.replace(" ", "\xa0 ")]
-)
+@pytest.mark.parametrize("copy", [str.upper, "{} ".format, lambda text: text.replace(" ", "\xa0 ")])
 def test_a_copy_of_a_text_is_not_its_neighbour(vectoriser, copy):
     alone = found_flips(vectoriser)
     with_copies = found_flips(vectoriser, [*TEXTS, *map(copy, TEXTS)])

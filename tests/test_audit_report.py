@@ -3,6 +3,7 @@
 import py_compile
 import re
 import sys
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -130,11 +131,13 @@ def test_a_users_compiled_files_are_neither_trusted_nor_touched(audit, tmp_path)
 
 
 def test_the_answer_starts_with_the_columns_and_the_rows_left_out(audit, tmp_path):
-    frame = pd.DataFrame({"review": [*TEXTS[:20], "", ""], "label": [0, 1] * 11})
+    frame = pd.DataFrame({"review": TEXTS[:20], "label": [0, 1] * 10})
     frame.to_csv("a.csv", index=False)
     status, printed = audit("a.csv", "--rows", "all")
     first = printed.splitlines()[0]
-    assert status == 0 and re.search("'review'.*'label'.* 2 rows", first)
+    assert status == 0 and re.search("'review'.*'label'", first)
+    shortened = replace(CORPUS, left_out={"no text": 7})
+    assert " 7 rows" in repr(gl.audit(bang, shortened)).splitlines()[0]
     assert "10 of 20" in printed.splitlines()[1]
     page = (tmp_path / "out/audit.html").read_text("utf-8")
     assert page.index("review") < page.index("10 of 20")

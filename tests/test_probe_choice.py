@@ -7,7 +7,6 @@ import pandas as pd
 import pytest
 
 import grandma_lib as gl
-from grandma_lib.probe.choice import probe_choice
 
 ITEMS = gl.load_items()
 MEANINGS = dict(zip(ITEMS["a"], ITEMS["paraphrase_a"], strict=True))
@@ -19,11 +18,11 @@ def knows(questions):
 
 
 def share(choose):
-    return probe_choice(choose)["share"].item()
+    return gl.probe_choice(choose)["share"].item()
 
 
 def test_a_function_that_knows_the_meanings_gets_every_item():
-    table = probe_choice(knows)
+    table = gl.probe_choice(knows)
     assert list(table) == list(gl.probe_items(lambda x: np.ones((len(x), 2)), ITEMS[:1]))
     row = table.iloc[0]
     assert (row["model"], row["items"], row["share"], row["chance"]) == ("knows", 192, 1, 0.25)
@@ -33,7 +32,7 @@ def test_a_function_that_knows_the_meanings_gets_every_item():
 
 def test_each_question_is_asked_once_in_each_order():
     asked = []
-    probe_choice(lambda questions: asked.extend(questions) or knows(questions))
+    gl.probe_choice(lambda questions: asked.extend(questions) or knows(questions))
     assert len(asked) == len(set(asked)) == 4 * len(ITEMS)
     assert {(sentence, second, first) for sentence, first, second in asked} == set(asked)
 
@@ -71,10 +70,10 @@ def test_scores_by_kind_and_on_a_users_own_items():
         pairs = zip(questions, knows(questions), strict=True)
         return [choice if question[0] in negations else 0 for question, choice in pairs]
 
-    table = probe_choice(knows_negation, by_kind=True)
+    table = gl.probe_choice(knows_negation, by_kind=True)
     assert table["share"].tolist() == (table["kind"] == "negation").tolist()
     own = pd.concat([ITEMS[:2]] * 2).assign(frame=[1, 1, 2, 2])
-    assert probe_choice(knows, own)[["items", "frames", "share"]].iloc[0].tolist() == [4, 2, 1]
+    assert gl.probe_choice(knows, own)[["items", "frames", "share"]].iloc[0].tolist() == [4, 2, 1]
 
 
 @pytest.mark.parametrize(
@@ -91,4 +90,4 @@ def test_scores_by_kind_and_on_a_users_own_items():
 )
 def test_anything_but_a_zero_or_one_for_each_question_is_refused(choose, message):
     with pytest.raises(gl.GrandmaError, match=message):
-        probe_choice(choose)
+        gl.probe_choice(choose)
