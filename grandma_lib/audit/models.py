@@ -70,7 +70,8 @@ def _adapted(model: Any, kind: Kind, threshold: float | None) -> Adapter:
     if kind is Vector or (not predicts and (kind is None or not callable(model))):
         if hasattr(model, "encode"):
             methods = ("encode_query", "encode_document", "similarity")
-            return Vector(name, model.encode, **{x: getattr(model, x, None) for x in methods})
+            search: dict[str, Any] = {method: getattr(model, method, None) for method in methods}
+            return Vector(name, model.encode, **search)
         if hasattr(model, "transform"):
             return Vector(name, model.transform)
     if hasattr(model, "predict_proba") or (predicts and _is_estimator(model)):
