@@ -1,7 +1,11 @@
 """The explorer's state and views, without a browser."""
 
+import asyncio
+import base64
+import io
 import re
 
+import pandas as pd
 import pytest
 
 import grandma_lib as gl
@@ -62,21 +66,14 @@ def test_too_long_a_text_is_refused(monkeypatch):
     assert "5 tokens are too many" in explorer.picture.value and explorer.export.disabled
 
 
-def test_a_forced_phrase_and_a_hand_made_tree_outlive_retyping():
+def test_a_forced_phrase_outlives_retyping():
     explorer = gl.explore("The dog saw the cat.")
     explorer.view.value = "Force a bracket"
-    explorer.last.value, explorer.first.value = 2, 1
+    view = explorer.views["Force a bracket"]
+    view.last.value, view.first.value = 2, 1
     assert re.search(r"forced: [1-9][\d.]* log-odds worse", explorer.picture.value)
-    explorer.view.value = "Brackets"
-    explorer.brackets.value = explorer.brackets.value.replace("VP", "MINE")
     explorer.text.value = "Then the dog saw the cat."
-    assert ">MINE<" not in explorer.picture.value
-    explorer.offers.click("recall 0")
-    assert ">MINE<" in explorer.picture.value
-    explorer.offers.click("discard")
-    assert ">MINE<" not in explorer.picture.value
-    explorer.view.value = "Force a bracket"
-    assert (explorer.first.label, explorer.last.label) == ("3  dog", "4  saw")
+    assert (view.first.label, view.last.label) == ("3  dog", "4  saw")
 
 
 def test_a_corpus_can_be_stepped_through_and_asked(tmp_path):
@@ -100,7 +97,7 @@ def test_a_corpus_can_be_stepped_through_and_asked(tmp_path):
     browser.results.click("hit 0")
     assert explorer.shown.summary == "grandma: vocative -> object of eat"
     browser.path.value = "absent.csv"
-    assert "No corpus at" in press("Open") and len(browser.texts) == 2
+    assert "No corpus at" in press("Open") and len(browser.shelf.items) == 2
     explorer.turner.click("back")
     assert explorer.text.value == "My own, text."
 
@@ -115,11 +112,96 @@ def test_switches_stay_with_their_words_as_the_text_is_typed():
     assert explorer.shown.tokens() == "Quite another , longer text .".split()
 
 
-def test_an_edit_that_is_undone_is_no_edit():
-    explorer = gl.explore("Dogs bark.", parser="masc")
-    explorer.view.value = "Brackets"
-    whole = explorer.brackets.value
-    explorer.brackets.value = whole[:-1]
-    assert "your own tree" in explorer.offers.value
-    explorer.brackets.value = whole
-    assert explorer.offers.value == ""
+def ask(explorer, button, query=""):
+    explorer.browser.query.value = query
+    explorer.browser.buttons[button].click()
+    return explorer.browser.results.value
+
+
+@pytest.fixture
+def novels(tmp_path, monkeypatch):
+    """Two long files, which a question goes through in several steps."""
+    monkeypatch.setattr("grandma_lib.explorer.shelf._PART_CHARACTERS", 1500)
+    (tmp_path / "novels").mkdir()
+    filler = "The old dog slept by the fire\nall through the long night.\n\n" * 40
+    (tmp_path / "novels/ann.txt").write_text(f"{filler}We came; they left.\n")
+    (tmp_path / "novels/bob.txt").write_text(f"It rained; we ran.\n\n{filler}")
+    return tmp_path / "novels"
+
+
+def test_long_files_open_as_paragraphs_and_hits_are_saved_with_their_sources(novels):
+    explorer = gl.explore(corpus=novels, parser="masc")
+    assert "82 paragraphs" in explorer.browser.status.value
+    assert "bob.txt" in ask(explorer, "Concordance", ";")
+    explorer.browser.results.click("hit 1")
+    assert explorer.text.value == "It rained; we ran." and "differs" in explorer.picture.value
+    assert "bob.txt, paragraph 0" in explorer.browser.status.value
+    explorer.browser.results.click("save")
+    [data] = re.findall(r'base64,([^"]*)', explorer.browser.results.value)
+    saved = pd.read_csv(io.BytesIO(base64.b64decode(data)))
+    expected = [[40, "ann.txt", 40, "We came"], [41, "bob.txt", 0, "It rained"]]
+    assert saved[["text", "source", "paragraph", "before"]].to_numpy().tolist() == expected
+    ask(explorer, "Most changed")
+    sources = explorer.hits.sort_values("text")["source"]
+    assert list(sources) == ["ann.txt"] * 41 + ["bob.txt"] * 41
+
+
+def test_hits_can_be_narrowed_to_one_construction():
+    explorer = gl.explore(corpus=["Let's eat, grandma!", "I came, but she left."], parser="masc")
+    explorer.browser.ready.click("marks comma")
+    assert len(explorer.hits) == 2
+    explorer.browser.results.click("only joined clauses")
+    explorer.browser.results.click("hit 0")
+    assert len(explorer.hits) == 1 and explorer.text.value == "I came, but she left."
+
+
+def test_long_work_reports_its_progress_and_stops(novels, monkeypatch):
+    monkeypatch.setattr("grandma_lib.explorer.jobs._QUICK", 1e-3)
+    explorer = gl.explore(corpus=novels, parser="masc")
+    progress = explorer.browser.progress
+
+    async def stop_midway():
+        ask(explorer, "Search (tgrep)", "NP")
+        bar = progress.children[1]
+        assert progress.layout.display is None and 0 < bar.value < bar.max == 82
+        reached = bar.value
+        explorer.browser.buttons["Stop"].click()
+        await asyncio.sleep(0.2)
+        assert bar.value == reached
+
+    asyncio.run(stop_midway())
+    assert progress.layout.display == "none" and "Stopped" in explorer.browser.results.value
+
+
+def test_an_interrupt_ends_the_work_and_says_so(monkeypatch):
+    def interrupted(*arguments, **options):
+        raise KeyboardInterrupt
+
+    explorer = gl.explore(corpus=[gl.read_tree("(S (NN a))")], parser="masc")
+    monkeypatch.setattr("grandma_lib.parsing.parser.Parser.through_cache", interrupted)
+    assert "Stopped" in ask(explorer, "Worst first")
+    assert explorer.browser.progress.layout.display == "none"
+
+
+def test_a_treebank_is_scored_in_parts_as_it_is_whole(monkeypatch):
+    monkeypatch.setattr("grandma_lib.explorer.shelf._PART_CHARACTERS", 1)
+    gold = [gl.parse("Dogs bark."), gl.read_tree("(ROOT (X (NN Cats) (VB purr)))"), gl.parse("Go!")]
+    explorer = gl.explore(corpus=gold, parser="masc")
+    whole = gl.score_trees(gold, [gl.parse(tree.tokens()) for tree in gold])
+    assert str(whole) in ask(explorer, "Worst first")
+    assert explorer.hits[["text", "F1"]].to_numpy().tolist() == [[1, 0], [0, 100], [2, 100]]
+
+
+def test_roles_come_back_with_the_parser_that_has_them():
+    explorer = gl.explore("Dogs bark.")
+    explorer.roles.value = True
+    explorer.parser.value = "masc"
+    assert "NP-SBJ" not in explorer.picture.value
+    explorer.parser.value = "base"
+    assert explorer.roles.value and "NP-SBJ" in explorer.picture.value
+
+
+def test_a_treebank_without_roles_gets_no_advice_to_parse_it():
+    explorer = gl.explore(corpus=[gl.read_tree("(S (NP (NN a)))")], parser="masc")
+    answer = ask(explorer, "Search (tgrep)", "NP-SBJ")
+    assert "0 found" in answer and "role" in answer and "pars" not in answer.lower()

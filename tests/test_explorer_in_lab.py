@@ -25,6 +25,8 @@ def lab(tmp_path_factory):
     folder.mkdir()
     (folder / "bank.mrg").write_text(BANK)
     (folder / "dogs.txt").write_text("".join(f"The dog ate {i} nuts at noon.\n" for i in range(60)))
+    lines = (f"The dog ate {i} nuts at noon.\n\n" for i in range(5000))
+    (folder / "long.txt").write_text("".join(lines))
     rows = "".join(f"We loved day {i} here,They hated night {i} there\n" for i in range(9))
     (folder.parent / "my.csv").write_text(f"pros,cons\n{rows}")
     kernel = {"name": "python3", "display_name": "Python 3"}
@@ -89,7 +91,7 @@ def test_a_switch_changes_the_tree_and_both_trees_are_exported(user):
     user.press("Odds")
     expect(user.view).to_contain_text("NP-VOC: Anna")
     user.press("Readings")
-    expect(user.view.locator("svg")).to_have_count(5)
+    expect(user.view).to_contain_text("2. cost")
     for rival in user.view.locator("svg").all()[1:]:
         expect(rival.locator("rect.differs").first).to_be_attached()
 
@@ -119,17 +121,33 @@ def test_edits_and_forced_spans_are_kept_and_an_error_stops_export(user):
     expect(user.view).to_contain_text("never closed")
     expect(user.page.get_by_role("button", name="Export")).to_be_disabled()
     box.fill("(MINE (X a))")
+    expect(user.view).to_contain_text("changes the words")
+    expect(box).to_have_value("(MINE (X a))")
+    user.press("Discard what I typed")
+    expect(box).to_have_value(re.compile("NP-VOC"))
+    box.fill(box.input_value().replace("NP-VOC", "MINE"))
     expect(user.view).to_contain_text("MINE")
     user.press("Force a bracket")
     user.page.get_by_label("to", exact=True).select_option(index=3)
-    expect(user.view).to_contain_text("forced: 0.0")  # the whole sentence is a phrase already
+    expect(user.view).to_contain_text("The phrases are the same")  # the whole sentence is one
     user.page.get_by_label("From", exact=True).select_option(index=2)
-    expect(user.view).to_contain_text(re.compile("forced: [1-9]"))
+    expect(user.view).to_contain_text("as you corrected it")
+    expect(user.page.get_by_role("button", name="Accept the forced tree")).to_be_visible()
     user.page.locator(".grandma-on", has_text=",").click()
     expect(user.view).to_contain_text("forced: 0.0")  # without the comma, she is eaten anyway
     expect(user.page.get_by_label("From", exact=True).locator(":checked")).to_contain_text("eat")
-    user.press("Brackets")
+    user.page.locator(".grandma-off").click()
+    user.press("Trees")
     expect(user.view).to_contain_text("MINE")
+
+
+def test_a_search_shows_its_progress_and_stops(user):
+    user.open("long.txt")
+    user.search("NP")
+    expect(user.page.get_by_text(re.compile("5,000 paragraphs: [1-9]"))).to_be_visible()
+    user.press("Stop")
+    expect(user.hits).to_contain_text("Stopped")
+    expect(user.page.get_by_role("button", name="Stop", exact=True)).to_be_hidden()
 
 
 def test_a_long_text_shows_the_sentence_that_changed_and_a_phrase_folds(user):

@@ -1,10 +1,11 @@
-"""The text on the explorer's bench: its switches, its trees, and the part that is on view."""
+"""The text that is open in the explorer: its switches, its trees, and the part that is on view."""
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from grandma_lib.core.errors import GrandmaError
+from grandma_lib.explorer.corrections import Corrections, part_of
 from grandma_lib.parsing.parser import Parser
 from grandma_lib.show.switches import Switchboard
 from grandma_lib.text.marks import is_mark
@@ -19,11 +20,15 @@ _SHOWN_WHOLE = 14  # words; a longer text is shown a sentence at a time
 
 
 class Side(NamedTuple):
-    """A page as typed, or as switched. `offset` counts the text's tokens before it."""
+    """A page as typed, or as switched. `offset` counts the text's tokens before it.
+
+    `parsed` is the parser's tree, and `tree` the same with the user's corrections.
+    """
 
     tree: Tree
     sentences: Sentences
     offset: int
+    parsed: Tree
 
 
 class Page(NamedTuple):
@@ -40,11 +45,15 @@ class Page(NamedTuple):
 
 
 class Passage:
-    """One text. A sentence of a treebank brings its own tokens, and its `gold` tree."""
+    """One text. A tree brings its own tokens and, if it is a treebank's, is the `gold` tree."""
 
-    def __init__(self, source: str | Tree, parser: Parser) -> None:
+    def __init__(
+        self, source: str | Tree, parser: Parser, corrections: Corrections, is_gold: bool = True
+    ) -> None:
         self.parser = parser
-        self.gold = source if isinstance(source, Tree) else None
+        self.corrections = corrections
+        self.known = isinstance(source, Tree)  # whether the text is known to be one sentence
+        self._gold = source if isinstance(source, Tree) and is_gold else None
         if isinstance(source, Tree):
             tokens = [Token(token) for token in as_parsed(source).tokens()]
             self.text = " ".join(token.text for token in tokens)
@@ -58,13 +67,29 @@ class Passage:
         self._trees: dict[tuple[str, ...], Tree] = {}
 
     @property
-    def known(self) -> bool:
-        """Whether the text is known to be one sentence."""
-        return self.gold is not None
+    def gold(self) -> Tree | None:
+        """The treebank's tree, as corrected."""
+        return self._gold and self.corrections.of_gold(self._gold)
+
+    def tree_of(self, page: Page) -> Tree:
+        """The tree that stands for a page: the user's, or else the treebank's or the parser's."""
+        return self.gold if self.gold and not page.switched else page.edited.tree
+
+    def is_corrected(self, page: Page) -> bool:
+        """Whether the `tree_of` a page is the user's."""
+        original = self._gold if self._gold and not page.switched else page.edited.parsed
+        return self.tree_of(page) != original
+
+    def correct(self, page: Page, shown: Tree, new: Tree, continued: bool = False) -> None:
+        """Put a new tree in place of the `tree_of` a page, which the user saw as `shown`."""
+        if self._gold and not page.switched:
+            self.corrections.correct_gold(self._gold, shown, new, continued)
+        else:
+            self.corrections.correct(page.edited.parsed, shown, new, continued)
 
     def retyped(self, text: str) -> "Passage":
         """The next state of this text as it is typed, with the first change on view."""
-        new = Passage(text, self.parser)
+        new = Passage(text, self.parser, self.corrections)
         pairs = enumerate(zip(new.board.typed, self.board.typed, strict=False))
         shared = min(len(new.board.typed), len(self.board.typed))
         new.word = new.board.word_at(next((i for i, (a, b) in pairs if a != b), shared))
@@ -98,12 +123,14 @@ class Passage:
         """The text, cut wherever a sentence ends both as typed and as switched."""
         if (count := len(self.board.typed)) > MAX_TOKENS:
             raise GrandmaError(f"{count:,} tokens are too many; paste up to {MAX_TOKENS:,}.")
+        self.corrections.refresh()
         typed = self._side(self.board.typed)
         edited = self._side(self.board.edited)
         total = len(words_of(typed.tree))
         if self.known or total <= _SHOWN_WHOLE:
             return [Page(range(max(1, total)), typed, edited)]
-        shared = set(_ends(typed.tree)) & set(_ends(edited.tree))
+        trees = (typed.tree, typed.parsed, edited.tree, edited.parsed)
+        shared = set.intersection(*(set(_ends(tree)) for tree in trees))
         cuts = sorted(shared | {0})
         pages = zip(pairwise(cuts), _cut(typed, cuts), _cut(edited, cuts), strict=True)
         return [Page(range(*words), a, b) for words, a, b in pages]
@@ -114,7 +141,8 @@ class Passage:
             parsed = self.parser.trees([[one] for one in missing], self.known)
             self._trees |= zip(map(tuple, missing), parsed, strict=True)
         tops = (top for one in split for top in self._trees[tuple(one)].children)
-        return Side(Tree(ROOT, tuple(tops)), split, 0)
+        whole = Tree(ROOT, tuple(tops))
+        return Side(self.corrections.applied(whole), split, 0, whole)
 
 
 def _ends(tree: Tree) -> list[int]:
@@ -123,17 +151,18 @@ def _ends(tree: Tree) -> list[int]:
 
 
 def _cut(whole: Side, cuts: list[int]) -> list[Side]:
-    tops = list(zip(whole.tree.children, _ends(whole.tree), strict=True))
+    tops = list(zip(whole.parsed.children, _ends(whole.parsed), strict=True))
     starts = list(accumulate(map(len, whole.sentences), initial=0))
     sides = []
     offset = 0
     for first, last in pairwise(cuts):
-        tree = Tree(ROOT, tuple(top for top, end in tops if first < max(1, end) <= last))
-        stop = offset + len(tree.leaves())
+        parsed = Tree(ROOT, tuple(top for top, end in tops if first < max(1, end) <= last))
+        stop = offset + len(parsed.leaves())
+        tree = part_of(whole.tree, offset, stop)
         parts = (
             sentence[max(0, offset - start) : max(0, stop - start)]
             for sentence, start in zip(whole.sentences, starts, strict=False)
         )
-        sides.append(Side(tree, [part for part in parts if part], offset))
+        sides.append(Side(tree, [part for part in parts if part], offset, parsed))
         offset = stop
     return sides

@@ -1,23 +1,26 @@
 """The tree explorer: a sentence with its switches, above one view of it."""
 
-import base64
 import warnings
 from pathlib import Path
 from typing import Any
 
 import ipywidgets as w
+import pandas as pd
 
-from grandma_lib.core.errors import GrandmaError, GrandmaWarning
+from grandma_lib.core.errors import GrandmaError, GrandmaWarning, shortened
 from grandma_lib.core.files import as_typed
 from grandma_lib.core.settings import PARSERS
 from grandma_lib.explorer.browser import CorpusBrowser
+from grandma_lib.explorer.corrections import Corrections
+from grandma_lib.explorer.ledger import CorrectionList
 from grandma_lib.explorer.passage import Passage
 from grandma_lib.explorer.shelf import Opened
-from grandma_lib.explorer.views import VIEWS, Drawn
+from grandma_lib.explorer.view import Drawn
+from grandma_lib.explorer.views import VIEWS
 from grandma_lib.parsing.parser import get_parser
 from grandma_lib.show.page import guarded, say
 from grandma_lib.show.switches import Switches
-from grandma_lib.show.widgets import Clickable, Live, link, pager, reveal, row
+from grandma_lib.show.widgets import Clickable, Live, download_link, link, pager, reveal, row
 from grandma_lib.trees.pictures import Picture, live
 from grandma_lib.trees.tree import ROOT, Tree
 
@@ -27,9 +30,13 @@ class Explorer(Live):
 
     what = "The tree explorer"
 
-    def __init__(self, text: str, corpus: Opened | None, parser: str | Path) -> None:
+    def __init__(
+        self, text: str, corpus: Opened | None, parser: str | Path, corrections: str | Path | None
+    ) -> None:
         chosen = get_parser(parser)
-        self.passage = Passage(text, chosen)
+        opened = as_typed(corpus) if isinstance(corpus, str) else corpus
+        self._corrections = _corrections_beside(opened, corrections)
+        self.passage = Passage(text, chosen, self._corrections)
         self.shown: Any = Tree(ROOT)
         self._drawn: Drawn | None = None
         self._own: Passage | None = self.passage  # the one that the user typed, if it is on view
@@ -42,8 +49,11 @@ class Explorer(Live):
         self.drawer = w.ToggleButton(description="Corpus", icon="search", layout={"width": "auto"})
         self.export = w.Button(description="Export", icon="download", layout={"width": "auto"})
         self.links = Clickable()
-        opened = as_typed(corpus) if isinstance(corpus, str) else corpus
-        self.browser = CorpusBrowser(opened, chosen, self._open).add_class("grandma-drawer")
+        self.browser = CorpusBrowser(opened, chosen, self._corrections, self._open)
+        self.browser.add_class("grandma-drawer")
+        self.listing = w.ToggleButton(icon="pencil", layout={"width": "auto"})
+        self.ledger = CorrectionList(self._corrections, self._open_correction, self._redraw)
+        self.ledger.add_class("grandma-drawer").add_class("grandma-corrections")
         self.switches = Switches(self._switched)
         self.turner = Clickable(page=self._turn, back=lambda _: self._go_back())
         names = {Path(name).name: name for name in (*PARSERS, parser)}
@@ -58,10 +68,12 @@ class Explorer(Live):
         for control in (self.view, self.parser, self.roles):
             control.observe(lambda _: self._redraw(), "value")
         self.drawer.observe(lambda now: reveal(self.browser, now.new), "value")
+        self.listing.observe(lambda _: self._list_corrections(), "value")
         self.export.on_click(lambda _: self._offer_files())
         self.drawer.value = isinstance(corpus, str | Path)
         reveal(self.browser, self.drawer.value)
-        top = [w.HBox([self.text, self.drawer, self.export]), self.links, self.browser]
+        buttons = w.HBox([self.text, self.drawer, self.listing, self.export])
+        top = [buttons, self.links, self.ledger, self.browser]
         tabs = row(self.view, self.parser, self.roles).add_class("grandma-bar")
         super().__init__([*top, self.switches, self.turner, tabs, self._controls, self.picture])
         self._redraw()
@@ -70,12 +82,22 @@ class Explorer(Live):
         """The tree on view."""
         return self.picture.value
 
-    def __getattr__(self, name: str) -> Any:
-        """A view's control, such as `brackets`, is the explorer's too."""
-        for view in self.__dict__.get("views", {}).values():
-            if isinstance(control := getattr(view, name, None), w.Widget):
-                return control
-        raise AttributeError(name)
+    @property
+    def hits(self) -> pd.DataFrame:
+        """The rows that the last question of the corpus found."""
+        return self.browser.results.rows
+
+    def _list_corrections(self) -> None:
+        reveal(self.ledger, self.listing.value)
+        if self.listing.value:
+            self.ledger.draw()
+        count = len(self._corrections.trees)
+        self.listing.description = f"Corrections ({count:,})" if count else "Corrections"
+
+    def _open_correction(self, tree: Tree) -> None:
+        """Show a corrected sentence with its own tokens, whatever text it came from."""
+        passage = Passage(tree, self.passage.parser, self._corrections, is_gold=False)
+        self._open(passage, "Trees")
 
     def _retyped(self) -> None:
         if not self._redrawing:
@@ -128,14 +150,16 @@ class Explorer(Live):
             self.switches.board = self.passage.board
             self.switches.word = self.passage.word
             self.switches.draw()
+            self._list_corrections()
+            self.browser.note_corrections()
         finally:
             self._redrawing = False
 
     def _choose_parser(self, roles: bool) -> None:
         chosen = get_parser(self.parser.value)
         self.roles.disabled = not chosen.knows_roles
-        self.roles.value = chosen.knows_roles and (roles or self.roles.value)
-        self.passage.use(get_parser(self.parser.value, self.roles.value))
+        self.roles.value = roles or self.roles.value  # it stays ticked while it is disabled
+        self.passage.use(get_parser(self.parser.value, self.roles.value and chosen.knows_roles))
         self.browser.use(chosen)
 
     def _page_on_view(self) -> str:
@@ -161,20 +185,39 @@ class Explorer(Live):
 
 
 def explore(
-    text: str = "Let's eat, grandma!", corpus: Opened | None = None, parser: str | Path = "base"
+    text: str = "Let's eat, grandma!",
+    corpus: Opened | None = None,
+    parser: str | Path = "base",
+    corrections: str | Path | None = None,
 ) -> Explorer:
     """Open the tree explorer in JupyterLab.
 
     Args:
         text: The text to start with.
         corpus: What to step through and to search: a name, a path, a corpus, or a list of texts.
-            A `.mrg` file or folder, or a list of trees, opens with its own trees.
+            A `.mrg` file or folder, or a list of trees, opens with its own trees, and long text
+            files open as paragraphs.
         parser: The one to start with, as for `parse`.
+        corrections: A Penn file, such as "mine.mrg", to which each corrected tree is written at
+            once. If it exists, its trees are used in place of the parser's.
 
     Returns:
-        The widget. Its `shown` is the tree, the diff or the readings on view.
+        The widget. Its `shown` is the tree, the diff or the readings on view, and its `hits` are
+        what the last search found.
     """
-    return Explorer(text, corpus, parser)
+    return Explorer(text, corpus, parser, corrections)
+
+
+def _corrections_beside(corpus: Opened | None, path: str | Path | None) -> Corrections:
+    if not isinstance(path, str | Path | None):
+        raise GrandmaError(f"corrections is {shortened(path)}; give a path, such as 'mine.mrg'.")
+    corrections = Corrections((as_typed(path) or None) if isinstance(path, str) else path)
+    if isinstance(corpus, str | Path) and Path(corpus).expanduser().resolve() == corrections.path:
+        raise GrandmaError(
+            f"{str(path)!r} is the corpus itself, and undoing a correction would delete its tree. "
+            "Give another file as `corrections`."
+        )
+    return corrections
 
 
 _NAMES = {".tex": "LaTeX", ".mrg": "Penn brackets", ".conllu": "CoNLL-U", ".txt": "Text"}
@@ -189,12 +232,11 @@ def download_links(picture: Picture) -> str:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", GrandmaWarning)
             try:
-                data = base64.b64encode(picture.file(ending)).decode()
+                data = picture.file(ending)
             except GrandmaError as error:
                 notices.append(f"{name}: {error}")
                 continue
         notices += [f"{name}: {one.message}" for one in caught if one.category is GrandmaWarning]
-        address = f"data:application/octet-stream;base64,{data}"
-        links.append(f'<a download="tree{ending}" href="{address}">{name}</a>')
+        links.append(download_link(name, f"tree{ending}", data))
     caution = say("Some files differ from the view.", *dict.fromkeys(notices)).html
     return f"<p>Save this view as {' '.join(links)}</p>{caution if notices else ''}"

@@ -1,7 +1,7 @@
 """A sentence's span scores, and the search for the best tree among them (CKY)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from grandma_lib.trees.tree import ROOT, Tree
 
 CHAIN = "::"  # benepar writes S over VP over the same words as one label, S::VP
 NO_PHRASE = "none"
+_DECISIVE = 1000.0  # log-odds that outweigh anything that the parser finds
 
 
 def phrase_labels(labels: Sequence[str]) -> list[str]:
@@ -82,6 +83,21 @@ class Chart:
             return self.labelled(nodes, start, end, chosen[row[start, end]])
 
         return Tree(ROOT, build(0, n)), float(totals[0, n])
+
+    def favouring(self, tree: Tree) -> "Chart":
+        """A chart whose best tree is this one, and whose other trees keep all they can of it."""
+        chains: dict[int, list[str]] = {}
+        for node, start, end, parent in tree.spans():
+            if parent and node.children:
+                chains.setdefault(self.rows[start, end], []).append(node.label)
+        wanted = {row: CHAIN.join(chain) for row, chain in chains.items()}
+        labels = [*self.labels, *sorted(set(wanted.values()) - set(self.labels))]
+        scores = np.full((len(self.scores), len(labels)), -np.inf)
+        scores[:, : len(self.labels)] = self.scores
+        scores[self.scores.argmax(1) > 0, 1:] -= _DECISIVE  # so that no deleted phrase returns
+        for row, label in wanted.items():
+            scores[row, labels.index(label)] = _DECISIVE
+        return replace(self, leaves=tree.leaves(), scores=scores, labels=labels, roles={})
 
     def inside(self, gain: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """By start and width: the best sum of gains within a span, and its left half's width."""

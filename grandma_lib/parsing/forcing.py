@@ -62,6 +62,15 @@ def force(text: str, words: str, label: str | None = None, parser: str | Path = 
     return force_bracket(get_parser(parser), split, bracket)
 
 
+def force_into(parser: Parser, tree: Tree, bracket: Bracket) -> Tree:
+    """One sentence's tree, changed only as much as it takes to force a bracket into it."""
+    tokens = tree.tokens()
+    if len(parser.pieces(tokens, known=True)) > 1:
+        raise GrandmaError("This sentence is too long for the parser. Edit it in Brackets.")
+    [(_, chart)] = parser.charts([tokens])
+    return chart.favouring(tree).best(len(tree.children) == 1, bracket)[0]
+
+
 def force_bracket(parser: Parser, text: Sentences, bracket: Bracket, known: bool = False) -> Forced:
     """Both trees of the sentence that holds the bracket, whose places count the text's tokens."""
     start = bracket.start

@@ -146,6 +146,10 @@ class Parser:
         """`trees`, through the cache. Cached trees carry no confidence."""
         few = texts[:: len(texts) // 300 + 1]
         require_its_language(self.path, texts=[" ".join(chain.from_iterable(text)) for text in few])
+        return self.through_cache(texts, known)
+
+    def through_cache(self, texts: Sequence[Sentences], known: bool = False) -> Iterator[Tree]:
+        """`cached_trees`, for texts whose language has been checked."""
         fullest = replace(self, roles=self.knows_roles)  # so that one entry serves with and without
         stored = cached_each(
             "trees",

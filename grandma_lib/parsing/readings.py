@@ -35,8 +35,8 @@ class Reading(Displayed):
 class Readings(list[Reading], Displayed):
     """A list of readings, best first."""
 
-    def picture(self, folded: Collection[str] = ()) -> Picture:
-        """Each rival, with the phrases that the best lacks boxed, under what it changes."""
+    def picture(self, folded: Collection[str] = (), own: Tree | None = None) -> Picture:
+        """Each rival under what it changes, with its new phrases boxed. A user's `own` is first."""
         best = self[0].tree
         titles = ["1. the best"]
         boxed: list[set[int]] = [set()]
@@ -47,7 +47,12 @@ class Readings(list[Reading], Displayed):
             notes.append(change.summary)
             boxed.append(change.boxed[1] or change.widened)
         headings = ["\n".join(filter(None, lines)) for lines in zip(titles, notes, strict=True)]
-        return picture_of_trees([one.tree for one in self], headings, boxed, folded=folded)
+        trees = [one.tree for one in self]
+        if own:
+            trees.insert(0, own)
+            headings.insert(0, "as you corrected it")
+            boxed.insert(0, Diff(best, own).boxed[1])
+        return picture_of_trees(trees, headings, boxed, folded=folded)
 
 
 def readings(text: str, n: int = 5, parser: str | Path = "masc") -> Readings:

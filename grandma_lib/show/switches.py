@@ -11,7 +11,6 @@ from grandma_lib.show.page import guarded
 from grandma_lib.show.widgets import Clickable, link, reveal, row
 from grandma_lib.text.marks import is_mark
 from grandma_lib.text.scanner import Token
-from grandma_lib.text.tokens import tokenize
 
 
 @dataclass
@@ -108,21 +107,6 @@ class Switches(w.VBox):
         self.tools.value = link("All marks off", "restart off") + link("Reset", "restart on")
         tools = row(hint.add_class("grandma-quiet"), self.mark, self.tools)
         super().__init__([self.sentence, tools])
-
-    @property
-    def typed(self) -> list[Token]:
-        """The text's tokens."""
-        return self.board.typed
-
-    @property
-    def edited(self) -> list[Token]:
-        """The tokens that are switched on."""
-        return self.board.edited
-
-    def show(self, text: str) -> None:
-        """Start again from this text."""
-        self.board = Switchboard(tokenize(text))
-        self._restart(on=True)
 
     def click(self, place: int) -> None:
         """Switch the mark at this place, or add one after the word there. -1 is the first gap."""

@@ -1,5 +1,6 @@
 """HTML that tells Python what was clicked. All our widgets' own behaviour rests on it."""
 
+import base64
 from collections.abc import Callable
 from html import escape
 from pathlib import Path
@@ -57,6 +58,12 @@ def link(words: str, message: str, enabled: bool = True) -> str:
     state = "" if enabled else " disabled"
     attributes = f'class="grandma-link" data-click="{escape(message)}"{state}'
     return f"<button {attributes}>{escape(words)}</button>"
+
+
+def download_link(words: str, name: str, data: bytes) -> str:
+    """A link that saves some bytes as a file of this name."""
+    address = f"data:application/octet-stream;base64,{base64.b64encode(data).decode()}"
+    return f'<a download="{escape(name)}" href="{address}">{escape(words)}</a>'
 
 
 def pager(thing: str, place: int, count: int, action: str) -> str:

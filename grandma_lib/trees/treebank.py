@@ -44,33 +44,46 @@ def read_mrg(
     Returns:
         The trees as they stand there, file by file in the order of their names.
     """
+    files = trees_by_file(path, encoding, skip_malformed)
+    return [tree for trees in files.values() for tree in trees]
+
+
+def trees_by_file(
+    path: str | Path,
+    encoding: str | None = None,
+    skip_malformed: bool = False,
+    ignored: Path | None = None,
+) -> dict[str, list[Tree]]:
+    """`read_mrg`, by the name of each file. A folder's `ignored` file is left out."""
     found = existing(path, "treebank")
     failures: list[str] = []
-    trees = []
-    for name, text in sorted(_texts(found, encoding).items()):
+    trees = {}
+    for name, text in sorted(_texts(found, encoding, ignored).items()):
         try:
-            trees += list(read_trees(text))
+            trees[name] = list(read_trees(text))
         except GrandmaError as error:
             if not skip_malformed:
                 raise GrandmaError(f"{name}: {error}") from None
-            trees += _sound_trees(name, text, failures)
-    if not trees:
+            trees[name] = _sound_trees(name, text, failures)
+    if not any(trees.values()):
         cause = f"holds no sound tree. {failures[0]}" if failures else "is empty."
         raise GrandmaError(f"{found.name} {cause} Give a file of bracketed trees.")
     if failures:
         note = f"Left out {counted(len(failures), 'malformed tree')}. The first: {failures[0]}"
-        warnings.warn(note, GrandmaWarning, stacklevel=2)
+        warnings.warn(note, GrandmaWarning, stacklevel=3)
     return trees
 
 
-def is_treebank(source: str | Path, encoding: str | None = None) -> bool:
+def is_treebank(
+    source: str | Path, encoding: str | None = None, ignored: Path | None = None
+) -> bool:
     """Whether this is a file of phrase trees, or a folder or an archive with `.mrg` files."""
     path = Path(os.path.expanduser(source))
     if not str(source) or not os.path.exists(path):
         return False
     if holds_files(path):
         with members(path) as files:
-            return any(map(_is_mrg, files))
+            return bool(_mrg_files(path, files, ignored))
     file = File.at(path).gunzipped()
     if _is_mrg(file):
         return True
@@ -135,11 +148,15 @@ def _is_mrg(file: File) -> bool:
     return file.name.lower().removesuffix(".gz").endswith(_ENDINGS)
 
 
-def _texts(path: Path, encoding: str | None) -> dict[str, str]:
+def _mrg_files(folder: Path, files: list[File], ignored: Path | None) -> list[File]:
+    return [file for file in files if _is_mrg(file) and (folder / file.path).resolve() != ignored]
+
+
+def _texts(path: Path, encoding: str | None, ignored: Path | None) -> dict[str, str]:
     if not holds_files(path):
         return {path.name: TextFile(File.at(path).gunzipped(), encoding).read()}
     with members(path) as files:
-        if not (wanted := list(filter(_is_mrg, files))):
+        if not (wanted := _mrg_files(path, files, ignored)):
             raise GrandmaError(f"{path.name!r} holds no .mrg file. Name the file of trees itself.")
         check_size(path.name, sum(file.size for file in wanted))
         # Decoding looks at a file twice, and going back in a tar means unpacking it again.

@@ -1,0 +1,90 @@
+"""The list of a user's corrections, in which each can be shown, undone and brought back."""
+
+from collections.abc import Callable
+from html import escape
+from math import ceil
+
+from grandma_lib.core.errors import counted
+from grandma_lib.explorer.corrections import Corrections, Tokens
+from grandma_lib.show.page import aside, guarded, shown_as
+from grandma_lib.show.widgets import Clickable, download_link, link, pager
+from grandma_lib.trees.tree import Tree
+
+_ROWS = 6
+_LONGEST = 110  # characters of a sentence
+
+
+class CorrectionList(Clickable):
+    """Calls `show` with a tree that the user picks, and `changed` after an undo or a restore."""
+
+    def __init__(
+        self, corrections: Corrections, show: Callable[[Tree], None], changed: Callable[[], None]
+    ) -> None:
+        super().__init__(
+            page=self._turn,
+            show=lambda place: show(self._listed[int(place)][1]),
+            undo=lambda place: self._change(corrections.undo, place),
+            restore=lambda place: self._change(corrections.restore, place),
+        )
+        self._corrections = corrections
+        self._changed = changed
+        self._page = 0
+        # A row keeps its number for good, so that a late click cannot reach another sentence.
+        self._numbers: dict[Tokens, int] = {}
+        self._listed: dict[int, tuple[Tokens, Tree]] = {}
+
+    def draw(self, above: str = "") -> None:
+        """Show the corrections as they stand, the newest first."""
+        self.value = above + guarded(self._html)
+
+    def _turn(self, page: str) -> None:
+        self._page = int(page)
+        self.draw()
+
+    def _change(self, change: Callable[[Tokens], None], place: str) -> None:
+        def changed() -> str:
+            change(self._listed[int(place)][0])
+            return ""
+
+        failure = guarded(changed)
+        self._changed()
+        self.draw(failure)
+
+    def _html(self) -> str:
+        corrections = self._corrections
+        corrections.refresh()
+        for tokens, tree in (corrections.discarded | corrections.trees).items():
+            number = self._numbers.setdefault(tokens, len(self._numbers))
+            self._listed[number] = (tokens, tree)
+        present = corrections.trees.keys() | corrections.discarded.keys()
+        numbers = sorted((self._numbers[tokens] for tokens in present), reverse=True)
+        pages = max(1, ceil(len(numbers) / _ROWS))
+        self._page = min(self._page, pages - 1)
+        rows = "".join(map(self._row, numbers[self._page * _ROWS :][:_ROWS]))
+        turning = pager("Page", self._page, pages, "page") if pages > 1 else ""
+        return f'{self._heading()}<table class="grandma-hits">{rows}</table>{turning}'
+
+    def _heading(self) -> str:
+        corrections = self._corrections
+        count = counted(len(corrections.trees), "correction")
+        if not corrections.trees:
+            count = "No corrections"
+        help_ = aside("To correct a tree, use the view Readings, Force a bracket or Brackets.")
+        if corrections.path:
+            heading = f"{count} in {escape(str(corrections.path))}"
+        else:
+            heading = f'{count}. To keep them, open the explorer with corrections="mine.mrg".'
+            if corrections.trees:
+                heading += download_link("Save these", "corrections.mrg", corrections.text.encode())
+        return f"<p>{heading}</p>{'' if corrections.trees else help_}"
+
+    def _row(self, number: int) -> str:
+        tokens = self._listed[number][0]
+        sentence = shown_as(" ".join(tokens), 0, _LONGEST)
+        if tokens in self._corrections.trees:
+            cells = [link(sentence, f"show {number}"), link("Undo", f"undo {number}")]
+        else:
+            cells = [f"<del>{escape(sentence)}</del>", ""]
+        if tokens in self._corrections.discarded:
+            cells[1] += link("Restore my earlier tree", f"restore {number}")
+        return f"<tr><td>{cells[0]}</td><td>{cells[1]}</td></tr>"
