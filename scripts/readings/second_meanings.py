@@ -1,6 +1,6 @@
 """Count the textbook ambiguities that have both their meanings among the first three readings.
 
-    python scripts/readings/evaluate.py [FILE]
+    python scripts/readings/second_meanings.py [FILE]
 
 Each row of the file is one meaning of a sentence, with the phrases that a tree must have, or must
 not have, to express it. `|` separates alternatives. The twenty sentences of ambiguities.csv are a
