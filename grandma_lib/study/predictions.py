@@ -126,7 +126,7 @@ def write_predictions(runs: pd.DataFrame, path: Path, confidence: bool) -> None:
             stored.replace_schema_metadata(about),
             scratch,
             compression="zstd",
-            compression_level=15,
+            compression_level=3 if confidence else 15,  # confidences hardly compress
             use_dictionary=["run", "label", "predicted", "confidence"],
             write_page_checksum=True,
             max_rows_per_page=1 << 20,

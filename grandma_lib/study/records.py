@@ -1,7 +1,6 @@
 """A run as records: its plan, which is known beforehand, what came of it, and its scores."""
 
 import json
-import warnings
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields
 from typing import Any, NamedTuple, TypedDict
@@ -29,14 +28,30 @@ class Score(NamedTuple):
     strata: Callable[[np.ndarray], np.ndarray] | None = None
 
 
-def _metric(name: str, **options: Any) -> Callable[[Tested], float]:
-    def compute(answers: Tested) -> float:
-        from sklearn import metrics  # takes a second to import
+def _per_class(answers: Tested) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each class that occurs or is predicted: its rows, its predictions, and the right ones."""
+    classes, codes = np.unique([answers.label, answers.predicted], return_inverse=True)
+    label, predicted = codes.reshape(2, -1)
+    rows, predictions, hits = (
+        np.bincount(part, minlength=len(classes))
+        for part in (label, predicted, label[answers.right])
+    )
+    return rows, predictions, hits
 
-        with warnings.catch_warnings(action="ignore"):  # of a class that no test row has
-            return float(getattr(metrics, name)(answers.label, answers.predicted, **options))
 
-    return compute
+# scikit-learn has these three, but importing it takes longer than all the scoring of `ask`.
+def _accuracy(answers: Tested) -> float:
+    return float(answers.right.mean())
+
+
+def _macro_f1(answers: Tested) -> float:
+    rows, predictions, hits = _per_class(answers)
+    return float(np.mean(2 * hits / (rows + predictions)))
+
+
+def _balanced_accuracy(answers: Tested) -> float:
+    rows, _, hits = _per_class(answers)
+    return float(np.mean(hits[rows > 0] / rows[rows > 0]))
 
 
 def _tone_accuracy(answers: Tested) -> float | None:
@@ -45,10 +60,10 @@ def _tone_accuracy(answers: Tested) -> float | None:
 
 # A table that was stored before a score was added lacks its column, and opens as it is.
 SCORES = {
-    "accuracy": Score(_metric("accuracy_score"), strata=np.zeros_like),
-    "macro_f1": Score(_metric("f1_score", average="macro", zero_division=0)),
+    "accuracy": Score(_accuracy, strata=np.zeros_like),
+    "macro_f1": Score(_macro_f1),
     "tone_accuracy": Score(_tone_accuracy),
-    "balanced_accuracy": Score(_metric("balanced_accuracy_score"), strata=np.copy),
+    "balanced_accuracy": Score(_balanced_accuracy, strata=np.copy),
 }
 
 
