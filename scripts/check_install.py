@@ -2,12 +2,16 @@
 
 python scripts/check_install.py wheel git
 
-Both routes take the last commit. The venv's path has a space and an accent, and the installed
-package is made read-only and must come through unchanged.
+Both routes take the last commit, with the newest release of every dependency except torch. Every
+notebook must run without a warning. The handout is then installed at the tested versions.
+
+The venv's path has a space and an accent, and the installed package is made read-only and must
+come through unchanged.
 """
 
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -15,6 +19,7 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+WARNING = re.compile(r".{0,200}\wWarning: .{0,200}")
 OPINIONS = {"Good": "I loved", "Mixed": "I half liked", "Bad": "Ugh! I hated"}
 
 
@@ -35,8 +40,17 @@ def check(route: str, home: Path) -> None:
     environment |= {"GRANDMA_CACHE": str(home / "cache"), "PYTHONDONTWRITEBYTECODE": "1"}
 
     def run(*command: object, given: str = "") -> str:
-        options = {"cwd": home, "env": environment, "input": given, "stdout": subprocess.PIPE}
-        done = subprocess.run(list(map(str, command)), check=True, encoding="utf-8", **options)  # type: ignore[call-overload]
+        """All that the command printed."""
+        done = subprocess.run(
+            list(map(str, command)),
+            cwd=home,
+            env=environment,
+            input=given,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+        )
+        assert done.returncode == 0, f"{command} failed:\n{done.stdout}"
         return done.stdout
 
     venv.create(home / "venv", with_pip=True)
@@ -47,7 +61,8 @@ def check(route: str, home: Path) -> None:
         run("git", "clone", "--quiet", ROOT, home / "source")
         run(*pip, "wheel", "--no-deps", "--wheel-dir", home / "dist", home / "source")
         target = str(next((home / "dist").glob("*.whl")))
-    run(*pip, "install", "--constraint", ROOT / "constraints.txt", target)
+    run(*pip, "install", "--constraint", ROOT / "constraints.txt", "torch")
+    run(*pip, "install", target)
     package = next((home / "venv").rglob("site-packages/grandma_lib"))
     before = {path: path.stat().st_mtime_ns for path in package.rglob("*")}
     for path in before:
@@ -62,7 +77,11 @@ def check(route: str, home: Path) -> None:
     excel_export(home / "mes avis.csv")
     run(grandma, "fetch")
     environment["HF_HUB_OFFLINE"] = "1"
-    run(grandma, "run", "--profile", "smoke", "-p", "corpus", "mes avis.csv")
+    printed = run(grandma, "run", "--profile", "smoke", "--out", "lessons")
+    printed += run(grandma, "run", "--profile", "smoke", "-p", "corpus", "mes avis.csv")
+    assert not WARNING.search(printed), printed
+    for page in [*home.glob("lessons/*.html"), *home.glob("out/*.html")]:
+        assert not (found := WARNING.search(page.read_text(encoding="utf-8"))), (page, found)
     pages = {name: (home / "out" / f"{name}.html").read_text(encoding="utf-8") for name in names}
     assert "150 texts; bad (50), good (50), mixed (50)" in pages["01_data"]
     assert "mes avis" in pages["06_study"]
@@ -76,7 +95,7 @@ def check(route: str, home: Path) -> None:
     steps = readme.partition("### Linux")[2].split("```")[1].strip().splitlines()[1:]
     run(sys.executable, *steps[0].split()[1:])
     # The README's two lines for torch need its makers' own index, which may be out of reach.
-    run(".venv/bin/python", *pip[1:], "install", "--constraint", ROOT / "constraints.txt", "torch")
+    run(".venv/bin/python", *pip[1:], "install", "--constraint", "constraints.txt", "torch")
     run(*steps[3].split(), "--quiet")
     assert "Everything works" in run(*steps[4].split())
     print("Its handout installs, and works.")
