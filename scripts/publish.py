@@ -14,7 +14,7 @@ from grandma_lib.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
 OUT = ROOT / "out" / "publish"
-_KEPT = ("tags", "slideshow")
+_KEPT = ("tags", "slideshow", "jupyter")
 
 
 def store(executed: Path) -> None:
