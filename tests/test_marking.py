@@ -10,6 +10,7 @@ import pytest
 from test_exercises import CHECK, NOTEBOOKS, PAIRS, code_of, tagged
 
 from grandma_lib.cli import main
+from grandma_lib.core.errors import GrandmaError
 from grandma_lib.course import marking
 from grandma_lib.course.submissions import handed_in
 
@@ -115,6 +116,15 @@ def test_a_stuck_answer_has_its_cause_and_costs_no_other_point(
         (["week 1/al/01_data", "week 1/al/07_audit", "week 1/bo/mine"], {"al": 2, "bo": 1}),
         (["Al Li_77_assignsubmission_file_/01_data"], {"Al Li_77": 1}),
         (["al/01_data", "al/07_audit"], {"al": 2}),
+        (["mon/ann_01_data", "mon/bob_01_data", "tue/cy_01_data"], {"ann": 1, "bob": 1, "cy": 1}),
+        (["mon/ann/01_data", "mon/bob/01_data", "tue/cy/01_data"], {"ann": 1, "bob": 1, "cy": 1}),
+        (["mon/ann_hw", "mon/bob_hw", "tue/cy_hw"], {"ann_hw": 1, "bob_hw": 1, "cy_hw": 1}),
+        (
+            ["mon/li_123_456_a", "mon/wu_124_457_b", "tue/oz_125_458_c"],
+            {"li_123": 1, "wu_124": 1, "oz_125": 1},
+        ),
+        (["al/my_01_data", "al/01_data", "bo/my_01_data"], {"al": 2, "bo": 1}),
+        (["al/one/01_data", "al/two/07_audit", "bo/one/01_data"], {"al": 2, "bo": 1}),
     ],
 )
 def test_a_course_sites_folder_or_zip_gives_one_row_a_student(hand_in, tmp_path, paths, students):
@@ -124,3 +134,11 @@ def test_a_course_sites_folder_or_zip_gives_one_row_a_student(hand_in, tmp_path,
     for source in ("in", "in.zip"):
         work = handed_in(tmp_path / source, NOTEBOOKS)
         assert {student: len(files) for student, files in work.items()} == students
+
+
+@pytest.mark.parametrize("third", ["tue/01_data", "tue/ann_01_data"])
+def test_a_folder_that_may_be_a_student_or_a_section_is_refused(hand_in, tmp_path, third):
+    for path in ("mon/ann_01_data", "mon/bob_01_data", third):
+        hand_in(f"{path}.ipynb", {})
+    with pytest.raises(GrandmaError, match="'mon'.*'ann', 'bob'"):
+        handed_in(tmp_path / "in", NOTEBOOKS)

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
+from grandma_lib.core.errors import GrandmaError, shortened
 from grandma_lib.core.files import File, check_whole, holds_files, members
 
 _COPY = r"(?:[-_ ]*(?:\(\d+\)|Copy\d*|\d{1,2}))*$"  # what browsers and sites add to a repeated name
@@ -29,6 +30,8 @@ def handed_in(source: Path, lessons: Iterable[str]) -> dict[str, list[File]]:
         found = dict(_unzipped(File.at(source)))
     paths = {path: path.parts for path in found}
     while _has_wrapper(list(paths.values()), lesson):
+        paths = {path: parts[1:] for path, parts in paths.items()}
+    if _are_sections(list(paths.values()), lesson):
         paths = {path: parts[1:] for path, parts in paths.items()}
     work = defaultdict(list)
     for path, parts in sorted(paths.items()):
@@ -66,6 +69,45 @@ def _has_wrapper(paths: list[tuple[str, ...]], lesson: re.Pattern[str]) -> bool:
         return bool(named and named.start()) or any(site.match(file) for site in _SITES)
 
     return any(len(parts) > 2 or is_signed(parts[1]) for parts in paths)
+
+
+def _are_sections(paths: list[tuple[str, ...]], lesson: re.Pattern[str]) -> bool:
+    """Whether the folders are sections of a class, such as `mon` and `tue`, and not students.
+
+    They are if one has the same homework under two names. Then every notebook needs a name.
+    """
+    names_by_homework = defaultdict(set)
+    folders_by_name = defaultdict(set)
+    for folder, *inner in paths:
+        is_student = not inner or any(site.match(folder) for site in _SITES)
+        name, homework = ("", "") if is_student else _signature(tuple(inner), lesson)
+        folders_by_name[name].add(folder)
+        if name:
+            names_by_homework[folder, homework].add(name)
+    for (folder, _), names in sorted(names_by_homework.items()):
+        if len(names) > 1:
+            if "" in folders_by_name or any(len(own) > 1 for own in folders_by_name.values()):
+                raise GrandmaError(
+                    f"The folder {folder!r} may be one student, or hold the work of several: "
+                    f"{shortened(sorted(names))}. If it is a section of the class, mark it by "
+                    "itself. If it is one student, keep one copy of each notebook in it."
+                )
+            return True
+    return False
+
+
+def _signature(parts: tuple[str, ...], lesson: re.Pattern[str]) -> tuple[str, str]:
+    """What may be a student's name in a path, and what may be the name of their homework."""
+    stem = PurePosixPath(parts[-1]).stem
+    if any(site.match(parts[0]) for site in _SITES):
+        return _student(parts, lesson), ""
+    if len(parts) > 1:
+        named = lesson.search(stem)
+        return parts[0], re.sub(_COPY, "", named[0] if named else stem)
+    if lesson.search(stem):
+        return lesson.sub("", stem).strip(" _-"), ""
+    name, _, homework = stem.partition("_")
+    return (name, homework) if homework else ("", "")
 
 
 def _student(parts: tuple[str, ...], lesson: re.Pattern[str]) -> str:
