@@ -74,6 +74,11 @@ SAVED_AS = {
     "survey.csv": delimited(header=("What did you think of the film?", "Verdict")),
     "backslashes.csv": delimited(doublequote=False, escapechar="\\", quoting=csv.QUOTE_ALL),
     "pandas.json": CLEAN.to_json(),
+    "table.json": CLEAN.to_json(orient="table", index=False, indent=2),
+    "indented.json": json.dumps({"version": 1, "data": CLEAN.to_dict("records")}, indent=2),
+    "wrapped.json": json.dumps({"data": CLEAN.to_dict("records")}),
+    "unnamed columns.csv": delimited([(a, b, "", "") for a, b in ROWS], ("v1", "v2", "", "")),
+    "margin.xlsx": excel({"Data": [["text", "label"], [*ROWS[0], "check this"], *ROWS[1:]]}),
     "half an emoji.jsonl": "\n".join(
         json.dumps({"text": a + "\ud83d", "label": b}) for a, b in ROWS
     ),
@@ -94,7 +99,7 @@ def test_a_dataframe_and_its_missing_values():
     frame = pd.DataFrame({"text": [*TEXTS, None, "no label"], "label": [1, 0] * 3 + [1, None]})
     corpus = gl.load_corpus(frame)
     assert (list(corpus.frame["text"]), corpus.classes) == (TEXTS, ["0", "1"])
-    assert corpus.notes[:2] == ["Left out 1 rows with no text.", "Left out 1 rows with no label."]
+    assert corpus.left_out == {"no text": 1, "no label": 1}
 
 
 def test_yelp_polarity_and_html_escapes(load):
@@ -155,12 +160,17 @@ def test_a_null_is_no_class(null):
         (["1", "2"], ["1 2", "2 1"]),
         (["joy", "fear"], ["joy|fear", "fear; joy"]),
         ([[2], [3]], [[2, 3], [3, 2]]),
+        (["1", "5"], [[1, 5], [2, 5]]),
+        (["joy", "fear"], ["joy|fear", "joy|love"]),
+        (["billing", "returns"], ["billing#delivery", "login#returns"]),
+        (["a", '{"choices": ["b"]}'], ['{"choices": ["a", "b"]}', {"choices": ["c", "d"]}]),
+        (["['a']", "['b, c']"], ["['c', 'd']", "['a' 'b']"]),
     ],
 )
-def test_rows_with_several_labels_are_left_out_with_a_note(single, several):
+def test_rows_with_several_labels_are_left_out_and_counted(single, several):
     corpus = gl.load_corpus(labelled(*single * 3, *several))
     assert (len(corpus), len(corpus.classes)) == (3 * len(single), len(single))
-    assert "2 rows that have several labels" in corpus.notes[0]
+    assert corpus.left_out == {"several labels": 2}
 
 
 def test_decimal_commas_and_phrases_are_single_labels():
@@ -200,7 +210,7 @@ def test_the_first_accent_may_come_late_or_across_a_block(load, monkeypatch, enc
 def test_five_points_become_two_classes(points):
     corpus = gl.load_corpus(labelled(*points), mapping="polarity")
     assert list(corpus.frame["label"]) == ["negative"] * 2 + ["positive"] * 2
-    assert "Left out 1 rows" in corpus.notes[0]
+    assert corpus.left_out == {"a label outside the mapping": 1}
 
 
 def test_rows_is_a_stratified_seeded_sample():
@@ -209,7 +219,7 @@ def test_rows_is_a_stratified_seeded_sample():
     assert len(first) == 100
     assert abs((first.frame["label"] == "b").sum() - 25) <= 2
     assert first.data_hash == again.data_hash != other.data_hash
-    assert "100 of the 1,200" in first.notes[-1]
+    assert "100 of the 1,200" in " ".join(first.notes)
     assert first.data_hash == gl.load_corpus(frame).sample(100).data_hash
 
 
@@ -224,7 +234,7 @@ def test_notes_warn():
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        (delimited([(a, "good") for a in TEXTS]), {}, r"'good' \(6 rows\)"),
+        (delimited([(a, "good") for a in TEXTS]), {}, "only class is 'good'"),
         (delimited(zip(TEXTS, "abcdef", strict=True)), {}, "a label of their own"),
         (delimited(), {"encoding": "klingon"}, "encoding is 'klingon'"),
         (delimited().encode("cp1252"), {"encoding": "utf-8"}, "not valid utf-8"),
@@ -233,7 +243,7 @@ def test_notes_warn():
         (
             delimited([(a, b, b) for a, b in ROWS], ("text", "x", "y")),
             {},
-            r"'x' or 'y'.*\['text', 'x', 'y'\]",
+            "'x' or 'y'.*'good' and 'bad'.*label='x'",
         ),
         (delimited(), {"text": "body"}, "no such column"),
         (delimited(), {"text": "label", "label": "label"}, "different columns"),
@@ -247,7 +257,6 @@ def test_notes_warn():
         (delimited(header=("text", "$")), {"label": "%"}, "no such column"),
         (delimited([*ROWS, ("x" * 1_000_001, "bad")]), {}, "the limit is 1,000,000"),
         ('"A 12" record",pos\n"It is bad",neg\n', {}, "line 1: a quote"),
-        ("label,text,\npos,Well, it is\nneg,It is bad,\nneg,Bad film,\n", {}, "line 2: 3 cells"),
         (delimited([(a, b, b) for a, b in ROWS], ("text", "mood", "category")), {}, "'mood' or"),
         ("", {}, "empty"),
         ("text,label\n", {}, "No row"),
@@ -256,7 +265,7 @@ def test_notes_warn():
         (b"PK\x03\x04half", {}, "not a whole"),
         (bytes(range(256)), {}, "is not (text|valid)"),
         ('{"text": "a", "label": 1}\n{"text":', {}, "line 2"),
-        ("__label__a __label__b both\n", {}, "one a line"),
+        ("__label__a __label__b both\n", {}, "1 row with several labels"),
         (
             excel({"A": [["text", "label"], *ROWS], "B": [["text", "label"], *ROWS]}),
             {},
@@ -354,18 +363,17 @@ def test_nested_folders_are_ambiguous(tmp_path):
 def test_a_file_for_each_class_is_refused_with_that_cause(tmp_path, files):
     for name, text in files.items():
         (tmp_path / f"{name}.txt").write_text(text)
-    with pytest.raises(gl.GrandmaError, match=r"for each class \({}.txt, {}.txt\)".format(*files)):
+    with pytest.raises(gl.GrandmaError, match="No label column.*unit='paragraph'"):
         gl.load_corpus(tmp_path)
     assert len(gl.load_texts(tmp_path)) == 2
 
 
-@pytest.mark.parametrize(("names", "warned"), [(["films", "books"], 1), (["train", "test"], 0)])
-def test_text_files_that_are_tables_are_pooled(tmp_path, names, warned):
+@pytest.mark.parametrize("names", [["films", "books"], ["train", "test"]])
+def test_text_files_that_are_tables_are_pooled(tmp_path, names):
     for name in names:
         (tmp_path / f"{name}.txt").write_text(f"Such dull {name}\t0\nSuch wise {name}\t1\n")
     corpus = gl.load_corpus(tmp_path)
     assert (len(corpus), corpus.classes) == (4, ["0", "1"])
-    assert sum("never read as a label" in note for note in corpus.notes) == warned
 
 
 def test_bombs_are_refused(load, monkeypatch):
@@ -390,7 +398,7 @@ def test_unlabelled_texts(tmp_path):
     (tmp_path / "chat.txt").write_text("\n".join(chat))
     assert gl.load_texts(tmp_path / "chat.txt") == chat
     assert gl.load_texts(tmp_path / "bare.csv") == ["Well, one.", "Well, two."]
-    assert gl.load_texts(tmp_path / "labelled.txt") == TEXTS
+    assert gl.load_texts(tmp_path / "labelled.txt", "text") == TEXTS
     assert gl.load_texts(tmp_path / "lines.txt") == ["One, two.", "Three, four."]
     assert gl.load_texts(tmp_path / "prose.txt") == ["One,\ntwo.", "Three."]
     assert gl.load_texts(tmp_path / "only.csv") == ["One, two.", "Three four."]

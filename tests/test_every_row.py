@@ -15,8 +15,6 @@ from grandma_lib.core import files
 @pytest.mark.parametrize(
     ("labels", "unclear"),
     [
-        ([-1, -1, 0, 1] * 20, "-1"),
-        ([-1, *[0, 1] * 10] * 4, "-1"),
         (["-", "good", "bad"] * 4, "-"),
         (["3.1", "3.10", "3.2"] * 4, "3.10"),
         (["NA", "EU", "APAC"] * 4, "NA"),
@@ -34,13 +32,15 @@ def test_a_label_with_two_readings_is_refused_until_mapping_says_which(labels, u
     assert len(gl.load_corpus(frame, mapping=names)) == sum(str(x) != unclear for x in labels)
 
 
-def test_minus_one_needs_no_word_where_it_has_one_reading(tmp_path):
+def test_minus_one_is_a_class_unless_it_fills_a_test_file(tmp_path):
+    assert gl.load_corpus(labelled(*[-1, 0, 1] * 20)).classes == ["-1", "0", "1"]
+    assert len(gl.load_corpus(labelled(*[-1, *[0, 1] * 10] * 4))) == 84
     assert gl.load_corpus(labelled(*[-1, 1] * 2)).classes == ["-1", "1"]
     assert len(gl.load_corpus(labelled(*range(-2, 3), *range(-2, 3))).classes) == 5
     labelled(*[0, 1] * 5).to_csv(tmp_path / "train.csv", index=False)
     labelled(*[-1] * 10).to_csv(tmp_path / "test.csv", index=False)
     hidden = gl.load_corpus(tmp_path)
-    assert hidden.classes == ["0", "1"] and "-1 fills a test file" in " ".join(hidden.notes)
+    assert hidden.classes == ["0", "1"] and sum(hidden.left_out.values()) == 10
 
 
 @pytest.mark.parametrize("rivals", [("gold", "predicted_label"), ("Emotion", "Sentiment")])

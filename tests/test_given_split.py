@@ -52,7 +52,7 @@ def test_with_no_dev_part_a_fixed_tenth_of_train_stands_in():
 
 @pytest.mark.parametrize(
     ("parts", "message"),
-    [(["train", "spare"], "holds 'spare'"), (["train", "dev"], "no labelled test rows")],
+    [(["train", "spare"], "'spare' is not"), (["train", "dev"], "no labelled test rows")],
 )
 def test_wrong_parts_are_named(parts, message):
     with pytest.raises(gl.GrandmaError, match=message):

@@ -1,55 +1,53 @@
-"""Find the text and label columns of a table."""
+"""Find the text, label and group columns of a table, by the rules in the manual."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
 import regex
 
 from grandma_lib.core.decoding import TextFile
-from grandma_lib.core.errors import GrandmaError
+from grandma_lib.core.errors import GrandmaError, shortened
 from grandma_lib.core.files import File
 from grandma_lib.text.scanner import UNSPACED
-from grandma_lib.text.stripping import find_marks
 
 Column = str | int | None
 MAX_CLASSES = 1000
-_NAMES = {
-    "text": "text|reviews?|review(text|body)|sentence|quote|content|comment|body|tweet|message",
-    "label": r"\w*(label|sentiment|rating)[s\d]?|polarity|stars|overall|fresh(ness)?",
+_FAMILIAR = {
+    "text": "((review|comment|tweet|message|post)(text|body)?"
+    "|text|sentence|utterance|quote|content|body|feedback)s?",
+    "label": "labels?|class|sentiment|polarity|emotion|intent|stance|(star)?rating|stars|overall"
+    "|target|fresh(ness)?|(dialog(ue)?|speech)?act",
+    "group": "(author|writer|user|reviewer|critic|speaker|customer|participant|respondent"
+    "|dialog(ue)?|conv(ersation)?|chat|thread)(id|name)?",
+    "split": "split|part|partition|set|subset",
+    "other": r".*(label|sentiment|rating)[s\d]?|category|score",  # these only show a header row
 }
-_HEADING = "|".join([*_NAMES.values(), "class|category|score|target"])  # these settle no tie
-_WORD = regex.compile(rf"{UNSPACED}{{1,3}}|\S+")  # about one, also in a script with no spaces
-_SAMPLE = 2000
-_LETTERS = regex.compile(r"[\p{L}\p{M}_]{2}")
-_USUAL_CLASSES = 100  # a column with more is the label only if no other could be
-_FEW_NAMES = 30
-_FEW_NUMBERS = 11
-_NEVER_LABELS = (
-    "|unnamed0|index|.*id|year|month|day|.*date|.*time|split|part|partition|set|subset|fold"
-)
+_WORD = regex.compile(rf"{UNSPACED}{{1,3}}|\p{{L}}\S*")  # about one, in a script with no spaces too
+_SAMPLE = 500  # rows in which words are counted
 
 
 class Ambiguous(GrandmaError):
-    """The file has two readings, and the user must say which is meant."""
+    """The labels can be read in two ways, and the user must say which is meant."""
 
 
 class UnclearColumn(GrandmaError):
-    """The user must choose among the table's `columns`."""
+    """The user must say which of these `columns` holds the texts."""
 
     def __init__(self, message: str, columns: Sequence[str] = ()) -> None:
         super().__init__(message)
         self.columns = list(columns)
 
 
-class RivalColumns(UnclearColumn, Ambiguous):
-    """Several columns fit."""
-
-
 def plain_name(name: object) -> str:
     """A heading in lower case, with only its letters and digits."""
     return re.sub(r"[\W_]", "", str(name).casefold())
+
+
+def is_familiar(name: object, *roles: str) -> bool:
+    """Whether this is a usual name for a column in one of these roles, such as "text"."""
+    return any(re.fullmatch(_FAMILIAR[role], plain_name(name)) for role in roles)
 
 
 def need_columns(table: pd.DataFrame, columns: Sequence[str], name: str, remedy: str) -> None:
@@ -58,21 +56,19 @@ def need_columns(table: pd.DataFrame, columns: Sequence[str], name: str, remedy:
         raise GrandmaError(f"{name} lacks the column {lacking[0]!r}. {remedy}")
 
 
-def is_heading(cell: str) -> bool:
-    """Whether a cell is a familiar name for a column of texts or of labels."""
-    return bool(re.fullmatch(_HEADING, plain_name(cell)))
+def find_column(table: pd.DataFrame, role: str, wanted: Column, taken: Collection[int] = ()) -> int:
+    """The place of a column that the user named, in any letter case, or numbered from 0.
 
-
-def is_text_heading(line: str) -> bool:
-    """Whether a whole line is a familiar name for a column of texts."""
-    return bool(re.fullmatch(_NAMES["text"], line.strip(' "').lower()))
-
-
-def named_column(table: pd.DataFrame, role: str, wanted: str | int) -> int:
-    """The place of a column that the user named, in any letter case, or numbered from 0."""
+    If they named none, the rules find the text or the label among the columns not yet `taken`.
+    """
+    if not len(table):
+        raise GrandmaError("No row was found: the table is empty. Give a file with texts in it.")
+    if wanted is None:
+        return _text_column(table, taken) if role == "text" else _label_column(table, taken)
     names = list(map(str, table.columns))
+    loosely = plain_name(wanted) or None  # a name such as `%` must match exactly
     found = [i for i, name in enumerate(names) if name == str(wanted)]
-    found = found or [i for i, name in enumerate(names) if _loosely(name) == _loosely(wanted)]
+    found = found or [i for i, name in enumerate(names) if plain_name(name) == loosely]
     if not found and str(wanted).isdigit() and int(wanted) < len(names):
         found = [int(wanted)]
     if len(found) != 1:
@@ -81,71 +77,106 @@ def named_column(table: pd.DataFrame, role: str, wanted: str | int) -> int:
     return found[0]
 
 
-def _loosely(name: object) -> str:
-    """A heading less its case and its spacing. Its symbols stay: `$` is not `%`."""
-    return re.sub(r"(?<=\w)[:?*.]+$|[\s_-]", "", str(name).casefold()) or str(name)
+def _text_column(table: pd.DataFrame, taken: Collection[int]) -> int:
+    """The column called `text`, or else the one that clearly has the most words."""
+    names = {i: name for i, name in enumerate(table.columns) if i not in taken}
+    names = {i: name for i, name in names.items() if not is_familiar(name, "label")}
+    candidates = [i for i in names if plain_name(names[i]) in ("text", "texts")]
+    if not candidates:
+        words = {i: mean_words(table.iloc[:, i]) for i in names}
+        most = max(words.values(), default=0)
+        if not most:
+            raise GrandmaError(f"No texts were found: {_examples(table)}. Name the `text` column.")
+        if familiar := [i for i in names if is_familiar(names[i], "text")]:
+            wordiest = [i for i in names if words[i] == most]
+            candidates = [i for i in wordiest if i in familiar] or wordiest + familiar
+        else:
+            candidates = [i for i in names if 2 * words[i] > most]
+    if len(candidates) > 1:
+        columns = [str(names[i]) for i in candidates]
+        raise UnclearColumn(_question(table, "text", candidates), columns)
+    return candidates[0]
 
 
-def find_column(table: pd.DataFrame, role: str, wanted: Column, taken: Sequence[int] = ()) -> int:
-    """The place of the "text" or the "label" column: the one named, or the only plain choice."""
-    if not len(table):
-        raise GrandmaError("No row stands under the header. Give a table with rows.")
-    if wanted is not None:
-        return named_column(table, role, wanted)
-    values = {i: cells for i, cells in _sampled(table, taken).items() if cells}
-    names = {i: plain_name(table.columns[i]) for i in values}
-    empty = [str(name) for i, name in enumerate(table.columns) if i not in [*values, *taken]]
-    if role == "text" and empty and not any(map(_like_text, values.values())):
-        only_labels = all(_like_labels(cells, MAX_CLASSES) for cells in values.values())
-        if only_labels or any(map(is_text_heading, empty)):
-            raise GrandmaError(
-                f"The column {empty[0]!r} is empty, and no other holds texts. Fill it, or name one "
-                "with `text`."
-            )
-    by_name = [i for i in values if re.fullmatch(_NAMES[role], names[i])]
-    if role == "text":
-        fitting = [i for i in values if _like_text(values[i])]
-        likely = [i for i in by_name if i in fitting]
-    else:
-        fitting = [i for i in values if _like_labels(values[i], _USUAL_CLASSES)]
-        fitting = fitting or [i for i in values if _like_labels(values[i], MAX_CLASSES)]
-        likely = [i for i in fitting if _could_be_labels(names[i], values[i])]
-    choices = (
-        [i for i in values if names[i] in (role, f"{role}s")]
-        or (likely if role == "text" or set(likely) & set(by_name) else [])
-        or fitting
-        or by_name
-        or (list(values) if len(values) == 1 else [])
+def _label_column(table: pd.DataFrame, taken: Collection[int]) -> int:
+    """The column called `label`, or else the only familiar column of classes, or the only one."""
+    counts = {i: _counts(table.iloc[:, i]) for i in range(table.shape[1]) if i not in taken}
+    names = {i: table.columns[i] for i in counts if len(counts[i])}
+    called = [i for i in names if plain_name(names[i]) in ("label", "labels")]
+    familiar = [i for i in names if is_familiar(names[i], "label")]
+    classes = [i for i in names if not why_no_classes(counts[i])]
+    candidates = called or [i for i in classes if i in familiar] or classes
+    if not candidates and len(familiar or names) == 1:
+        candidates = familiar or list(names)  # `mapping` may yet make classes of its values
+    if not candidates:
+        raise GrandmaError(
+            f"No label column was found: {_examples(table)}. Save the data "
+            "as a table with a column of texts and a column of labels. Or, if each text file or "
+            "subfolder is a class of its own, such as an author, give unit='paragraph'."
+        )
+    if len(candidates) > 1:
+        raise Ambiguous(_question(table, "label", candidates))
+    return candidates[0]
+
+
+def group_column(table: pd.DataFrame, taken: Collection[int], rows: np.ndarray) -> dict[str, int]:
+    """A column of authors or conversations that repeat, with none in over a tenth of the rows."""
+    groups = {}
+    for i, name in enumerate(table.columns):
+        if i not in taken and is_familiar(name, "group"):
+            counts = _counts(cells_at(table.iloc[:, i], rows))
+            if len(counts) and 1 < counts.max() <= len(rows) / 10:
+                groups[i] = len(counts)
+    return {"group": min(groups, key=groups.__getitem__)} if groups else {}
+
+
+def why_no_classes(counts: pd.Series) -> str:
+    """Why labels with these numbers of rows are not classes; empty if they are."""
+    if counts.empty:
+        return "No row has both a text and a label."
+    if len(counts) == 1:
+        return f"The only class is {shortened(counts.index[0])}, and at least two are needed."
+    if (counts == 1).sum() > counts.sum() / 2:
+        return f"Most rows have a label of their own, such as {shortened(counts.idxmin())}."
+    if len(counts) > MAX_CLASSES:
+        return f"There are {len(counts):,} different labels; the limit is {MAX_CLASSES:,}."
+    return ""
+
+
+def _counts(column: pd.Series) -> pd.Series:
+    """How many rows have each value, whatever its case and spacing. Empty cells do not count."""
+    counts = column.dropna().astype(str).value_counts()
+    counts = counts.groupby(counts.index.str.strip().str.casefold()).sum()
+    return counts[counts.index != ""]
+
+
+def _question(table: pd.DataFrame, role: str, candidates: list[int]) -> str:
+    names = [repr(str(table.columns[i])) for i in candidates]
+    return (
+        f"The {role} column could be {' or '.join(names)}: {_examples(table, candidates)}. "
+        f"Name one with `{role}`, as in {role}={names[0]}."
     )
-    if len(choices) != 1:
-        columns = list(map(str, table.columns))
-        rivals = " or ".join(repr(columns[i]) for i in choices)
-        cause = f"could be {rivals}" if choices else "cannot be found"
-        message = f"The {role} column {cause}. The columns are {columns}; name one with `{role}`."
-        error = RivalColumns if choices else UnclearColumn
-        raise error(message, [columns[i] for i in choices] or columns)
-    return choices[0]
 
 
-def _could_be_labels(name: str, cells: list[str]) -> bool:
-    """Whether a column of repeating values has a familiar name, or few enough of them."""
-    few = _FEW_NAMES if all(cell[0].isalpha() for cell in cells) else _FEW_NUMBERS
-    return is_heading(name) or (len(set(cells)) <= few and not re.fullmatch(_NEVER_LABELS, name))
+def _examples(table: pd.DataFrame, places: Sequence[int] = ()) -> str:
+    described = []
+    for i in (places or range(table.shape[1]))[:10]:
+        values = list(dict.fromkeys(map(str, sampled(table.iloc[:, i]))))
+        shown = " and ".join(shortened(value, 60) for value in values[:2])
+        described.append(f"{str(table.columns[i])!r} " + (f"has {shown}" if shown else "is empty"))
+    return "; ".join(described)
 
 
-def marked_texts(table: pd.DataFrame) -> dict[int, float]:
-    """For each column of texts: the share of a few of them that hold a mark."""
-    found = {}
-    for i, cells in _sampled(table, []).items():
-        if cells and _like_text(cells):
-            found[i] = share_with_marks(cells)
-    return found
+def mean_words(column: pd.Series) -> float:
+    """The number of words per row. Numbers, dates and lists are not words."""
+    texts = [str(cell)[:5000] for cell in sampled(column) if isinstance(cell, str | bytes)]
+    return sum(len(_WORD.findall(text)) for text in texts) / min(len(column), _SAMPLE)
 
 
-def share_with_marks(texts: Sequence[str]) -> float:
-    """The share of these texts that hold a mark, judged by a few from all along them."""
-    few = texts[:: len(texts) // 200 + 1]
-    return sum(bool(find_marks(text[:2000])) for text in few) / len(few)
+def sampled(column: pd.Series) -> list[object]:
+    """Some filled cells, from all along a column."""
+    places = np.linspace(0, len(column) - 1, min(len(column), _SAMPLE)).round().astype(int)
+    return [cell for cell in cells_at(column, places).dropna() if str(cell).strip()]
 
 
 def cell_text(cell: object) -> str:
@@ -161,26 +192,4 @@ def cell_text(cell: object) -> str:
 
 def cells_at(column: pd.Series, places: np.ndarray) -> pd.Series:
     """These cells, in the column's order. Unlike `iloc`, a mask does not first copy them all."""
-    mask = np.zeros(len(column), dtype=bool)
-    mask[places] = True
-    return column[mask]
-
-
-def _sampled(table: pd.DataFrame, taken: Sequence[int]) -> dict[int, list[str]]:
-    """Some filled cells of each free column, from all along the table."""
-    places = np.arange(0, len(table), len(table) // _SAMPLE + 1)
-    return {
-        i: [cell for cell in map(str, cells_at(table.iloc[:, i], places).dropna()) if cell.strip()]
-        for i in range(table.shape[1])
-        if i not in taken
-    }
-
-
-def _like_text(cells: list[str]) -> bool:
-    wordy = sum(len(_WORD.findall(cell[:100])) for cell in cells) >= 2 * len(cells)
-    varied = len(set(cells)) > min(len(cells) / 5, 20) or len(cells[0].split()) > 3
-    return wordy and varied and sum(bool(_LETTERS.search(c)) for c in cells) > len(cells) / 2
-
-
-def _like_labels(cells: list[str], most: int) -> bool:
-    return 2 <= len({cell.strip().casefold() for cell in cells}) <= min(most, len(cells) / 2)
+    return column[np.isin(np.arange(len(column)), places)]

@@ -53,7 +53,8 @@ class Corpus:
         return f"{self.name}: {len(self):,} texts; {classes}"
 
     def _repr_html_(self) -> str:
-        lines = filter(None, [self.credit, *self.notes])
+        others = [note for note in self.notes if note not in self.overview]
+        lines = filter(None, [self.credit, self.overview, *others])
         notes = "".join(f"<li>{html.escape(line)}</li>" for line in lines)
         title = html.escape(repr(self))
         return f'<div class="tex2jax_ignore mathjax_ignore"><b>{title}</b><ul>{notes}</ul></div>'
@@ -130,7 +131,7 @@ class Corpus:
 
 def describe_rows(verb: str, counts: dict[str, int]) -> list[str]:
     """A sentence for each reason, as in "Left out 2 rows with no label."."""
-    return [f"{verb} {counted(count, 'row')} with {reason}." for reason, count in counts.items()]
+    return [f"{verb} {counted(n, 'row')} with {reason}." for reason, n in counts.items() if n]
 
 
 def stratified_sample(labels: pd.Categorical, rows: int, seed: int, notes: list[str]) -> np.ndarray:

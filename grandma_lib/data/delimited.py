@@ -29,12 +29,14 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def read_rows(file: TextFile, notes: list[str]) -> Iterator[Row]:
+def read_rows(file: TextFile, notes: list[str], one_column: bool = False) -> Iterator[Row]:
     """The rows of a delimited text, whatever its separator and its way with quotes."""
     head = file.head()
     declared = _DECLARED.match(head)
     separator = declared[1] if declared else _separator(head)
-    if separator != ",":
+    if one_column:
+        separator = "\x1f"  # in no text, so commas are part of the text
+    elif separator != ",":
         notes.append(f"Columns are separated by {separator!r}.")
 
     def lines() -> Iterator[str]:
@@ -56,7 +58,7 @@ def read_rows(file: TextFile, notes: list[str]) -> Iterator[Row]:
         if count >= unquoted:
             return _quoted(lines(), separator, padded, escape)
         break
-    if not unquoted:
+    if not unquoted and not one_column:
         raise GrandmaError(f"{file.name}, {failures[0]}")
     return (Row(n, line.rstrip("\n").split(separator)) for n, line in enumerate(lines(), 1))
 

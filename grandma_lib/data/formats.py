@@ -1,30 +1,31 @@
 """One file, in any of the formats that corpora come in, as a raw table."""
 
-import csv
 import json
 import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import islice
 from pathlib import PurePath
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
 from grandma_lib.core.decoding import TextFile
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import File, check_size, check_whole
-from grandma_lib.data.columns import Column, cell_text, find_column, is_heading, is_text_heading
+from grandma_lib.data.columns import Column, cell_text, find_column, is_familiar
 from grandma_lib.data.delimited import Row, read_rows
 from grandma_lib.data.given_trees import blanked
-from grandma_lib.data.tables import TooManyCells, compact_table, table_from
-from grandma_lib.text.languages import ENGLISH
-from grandma_lib.trees.brackets import read_trees
+from grandma_lib.data.labels import LabelMap
+from grandma_lib.data.tables import compact_table, table_from
+from grandma_lib.text.prose import texts_in
+from grandma_lib.trees.brackets import read_trees, without_remarks
 from grandma_lib.trees.tree import SILENT, Tree
 
-PROSE_ENDING = re.compile(r"|\.txt|\.md|\.\d+")
+_SEPARATOR = re.compile(r"[\t,;|]")
+_BETWEEN_CELLS = re.compile(r"""\S *\t|[,;|][”’'"]?[^\s”’'"]""")  # in prose, a space follows
 _TREES = re.compile(r"\s*\(\s*[A-Z\d-]*\s*\([A-Z\d\W]")
 _SUBTITLES = re.compile(r"\AWEBVTT|^[\d:]+[.,]\d{3} --> [\d:]+[.,]\d{3}", re.MULTILINE)
 _WIDEST_SHEET = 1000  # columns
@@ -33,24 +34,28 @@ _FASTTEXT = re.compile(r"(?<!\S)__label__(\S+)")
 
 @dataclass
 class Request:
-    """What the user said about a corpus, and the notes that reading it leaves for them."""
+    """The arguments of `load_corpus`, and the notes that reading leaves for the user."""
 
     text: Column = None
     label: Column = None
+    group: Column = None
+    split: Column = None
+    trees: Column = None
+    mapping: LabelMap = None
+    rows: int | Literal["all"] | None = None
+    seed: int = 0
     encoding: str | None = None
-    language: str = ENGLISH
+    language: str | None = None
     unit: str | None = None
-    labelled: bool = True  # if not, plain prose is welcome too
-    prose_first: bool = False  # whether a .txt file whose commas read as prose is prose
-    keeps_unlabelled: bool = False
+    # A corpus requires labels, and an audit uses any that it finds. Prose has its sources' names.
+    labels: Literal["required", "optional", "ignored", "sources"] = "required"
     found_trees: bool = False  # set on reading files that are trees, with their column `tree`
     notes: list[str] = field(default_factory=list)
 
     def decode(self, file: File) -> TextFile:
         """A file as text, with a note of its encoding."""
         text = TextFile(file, self.encoding)
-        if text.note not in self.notes:
-            self.notes.append(text.note)
+        self.notes.append(text.note)
         return text
 
 
@@ -72,37 +77,56 @@ def read_file(file: File, request: Request) -> pd.DataFrame:
             f"{file.name!r} holds subtitles, whose lines are cut by time and not by sentence. "
             "Save their words as plain text, or as a table of texts and labels."
         )
+    kind = format_of(name, head)
+    if kind == "json":
+        return compact_table(_json_records(text))
+    if kind == "trees":
+        request.found_trees = bool(re.match(r"\s*\(\d ", without_remarks(head)))
+        return _bracketed(text, is_sst=request.found_trees)
+    if kind == "fasttext":
+        return compact_table(_fasttext_rows(text, request.notes), ["text", "label"])
+    return _table_or_prose(text, head, request, is_table=kind == "table")
+
+
+def is_text_file(path: PurePath) -> bool:
+    """Whether a file's name is that of plain text, such as `emma.txt`, `notes` or `chapter.1`."""
+    return bool(re.fullmatch(r"|\.txt|\.md|\.\d+", path.suffix.lower()))
+
+
+def format_of(name: str, head: str) -> Literal["json", "trees", "fasttext", "table", "prose"]:
+    """What the start of a file looks like."""
     if re.match(r'(\[\s*)?\{\s*"', head) or (head and re.search(r"\.(nd)?jsonl?\b", name)):
-        return compact_table(_json_records(text, one_array=head.startswith("[")))
-    if _TREES.match(head):
-        return _bracketed(text, request, is_sst=bool(re.match(r"\(\d ", head)))
+        return "json"
+    if _TREES.match(without_remarks(head)):
+        return "trees"
     if any(line.startswith("__label__") for line in head.split("\n")[:5]):
-        if not re.search(r"(?m)^__label__\w+[,;]\S", head[:1000]):
-            return compact_table(_fasttext_rows(text, request.notes), ["text", "label"])
+        return "table" if re.search(r"(?m)^__label__\w+[,;]\S", head[:1000]) else "fasttext"
+    first_cells = _SEPARATOR.split(head.partition("\n")[0])
+    if len(first_cells) > 1 and any(is_familiar(cell, "text") for cell in first_cells):
+        return "table"
+    lines = _unquoted_lines(head)
+    with_cells = sum(bool(_BETWEEN_CELLS.search(line)) for line in lines)
+    return "table" if with_cells > len(lines) / 2 else "prose"
+
+
+def _unquoted_lines(head: str) -> list[str]:
+    """The filled lines, with a letter in place of each quoted cell, which may span lines."""
+    return [line for line in re.sub(r'"[^"\t]*"', "x", head).split("\n") if line.strip()]
+
+
+def _table_or_prose(text: TextFile, head: str, request: Request, is_table: bool) -> pd.DataFrame:
     named = (request.text, request.label)
-    if not request.labelled and is_text_heading(head.partition("\n")[0]):
-        cells = csv.reader(text.lines(), delimiter="\x1f")  # one column: commas are text
-        return table_from(map(Row._make, enumerate(cells, 1)), file.name, named, request.notes)
-    is_prose = PROSE_ENDING.fullmatch(PurePath(name.removesuffix(".gz")).suffix)
-    wants_prose = not request.labelled or (request.prose_first and _reads_as_prose(head))
-    if wants_prose and request.text is None and is_prose:
-        return _prose(text.read())
-    return table_from(read_rows(text, request.notes), file.name, named, request.notes)
-
-
-def _reads_as_prose(head: str) -> bool:
-    """Whether there is no header, and no separator but those that a space follows."""
-    first_cells = re.split("[,;|]", head.partition("\n")[0])
-    return not any(map(is_heading, first_cells)) and not re.search(
-        r"\t|[,;|][^\s\d]|\D[,;|]\d", head
-    )
-
-
-def _prose(text: str) -> pd.DataFrame:
-    """A text for each paragraph or, if there is no blank line, for each line."""
-    paragraphs = re.split(r"\n\s*\n", text.strip())
-    texts = paragraphs if len(paragraphs) > 1 else text.split("\n")
-    return pd.DataFrame({"text": texts}, dtype=object)
+    may_be_prose = is_text_file(PurePath(text.name.removesuffix(".gz"))) and named == (None, None)
+    if may_be_prose and (request.labels == "ignored" or not is_table):
+        return pd.DataFrame({"text": texts_in(text.read())}, dtype=object)
+    lines = _unquoted_lines(head)
+    if named != (None, None):
+        is_table |= any(map(_SEPARATOR.search, lines[:1]))
+    elif all(map(_SEPARATOR.search, lines)):
+        sentences = sum(line.rstrip().endswith((".", "!", "?")) for line in lines)
+        is_table |= request.labels == "required" or sentences < len(lines) / 2
+    rows = read_rows(text, request.notes, one_column=not is_table)
+    return table_from(rows, text.name, named, request.notes)
 
 
 def _binary(file: File, request: Request, parquet: bool) -> pd.DataFrame:
@@ -129,7 +153,7 @@ def _binary(file: File, request: Request, parquet: bool) -> pd.DataFrame:
             ) from None
 
 
-def _rows_of(sheet: Any) -> Iterator[Row]:
+def _rows_of(sheet: Any, name: str) -> Iterator[Row]:
     """A sheet's rows, as far as they are filled: one stray cell makes a sheet's own size huge."""
     sheet.reset_dimensions()
 
@@ -139,10 +163,13 @@ def _rows_of(sheet: Any) -> Iterator[Row]:
             cells.pop()
         return cells
 
-    rows = map(filled, sheet.iter_rows())
-    head = list(islice(rows, 1000))
-    width = max([2, *(len(cells) for cells in head if len(cells) <= _WIDEST_SHEET)])
-    for line, cells in enumerate(chain(head, rows), 1):
+    widths = [len(filled(row)) for row in islice(sheet.iter_rows(), 1000)]
+    width = max([2, *(width for width in widths if width <= _WIDEST_SHEET)])
+    for line, row in enumerate(sheet.iter_rows(), 1):
+        cells = filled(row)
+        if len(cells) > width:
+            stray = row[len(cells) - 1].coordinate
+            raise GrandmaError(f"{name}: the cell {stray} lies outside the table. Delete it.")
         yield Row(line, cells + [""] * (width - len(cells)))
 
 
@@ -151,60 +178,59 @@ def _as_typed(value: object) -> str:
 
 
 def _only_usable_sheet(sheets: list[Any], name: str, request: Request) -> pd.DataFrame:
-    from openpyxl.utils import get_column_letter
-
     usable = {}
     failures = []
     for sheet in sheets:
-        title = sheet.title
-        notes: list[str] = []
-        rows = _rows_of(sheet)
+        notes = [f"Read the sheet {sheet.title!r}."]
         try:
-            table = table_from(rows, name, (request.text, request.label), notes)
+            table = table_from(_rows_of(sheet, name), name, (request.text, request.label), notes)
             if len(sheets) > 1:
                 texts = find_column(table, "text", request.text)
                 find_column(table, "label", request.label, [texts])
-                notes.append(f"Read the sheet {title!r}, of {len(sheets)}.")
-            usable[title] = table, notes
-        except TooManyCells as error:
-            cell = f"{get_column_letter(error.column)}{error.line}"
-            remedy = "Delete it, or give its column a heading."
-            failures.append(
-                GrandmaError(f"{name}: the cell {cell} lies outside the table. {remedy}")
-            )
+            usable[sheet.title] = table, notes
         except GrandmaError as error:
-            failures.append(error)
-    if len(usable) > 1:
-        raise GrandmaError(f"{name!r} has data on sheets {list(usable)}. Save one of them alone.")
-    if not usable:
-        raise min(failures, key=lambda error: "is empty" in str(error))
+            failures.append(f"Sheet {sheet.title!r}: {error}")
+    if len(usable) != 1:
+        several = f"{name!r} has data on sheets {list(usable)}. Save one of them alone."
+        raise GrandmaError(several if usable else " ".join(failures))
     [(table, notes)] = usable.values()
     request.notes += notes
     return table
 
 
-def _json_records(text: TextFile, one_array: bool) -> Iterator[dict[str, Any]]:
-    for number, line in enumerate([text.read()] if one_array else text.lines()):
+def _json_records(text: TextFile) -> Iterator[dict[str, Any]]:
+    first_lines = list(islice(filter(str.strip, text.lines()), 2))
+    an_object_a_line = len(first_lines) > 1 and re.fullmatch(r"\s*\{.*\}\s*", first_lines[0])
+    for number, line in enumerate(text.lines() if an_object_a_line else [text.read()]):
         try:
             value = json.loads(line.rstrip()) if line.strip() else []
         except (json.JSONDecodeError, RecursionError) as error:
             where = f"line {number + getattr(error, 'lineno', 1)}"
-            raise GrandmaError(
-                f"{text.name}, {where}: not valid JSON. Write an object a line."
-            ) from None
-        if isinstance(value, dict) and value and all(isinstance(v, dict) for v in value.values()):
-            value = pd.DataFrame(value, dtype=object).to_dict("records")  # pandas' to_json()
-        for record in value if isinstance(value, list) else [value]:
+            raise GrandmaError(f"{text.name}, {where}: not valid JSON. Export it again.") from None
+        for record in [value] if an_object_a_line and value else _records_in(value):
             if not isinstance(record, dict):
+                raise GrandmaError(f"{text.name!r} holds no objects. Write an object for each row.")
+            if "annotations" in record and isinstance(record.get("data"), dict):
                 raise GrandmaError(
-                    f"{text.name!r} holds values that are not objects. Write an object a line."
+                    f"{text.name!r} is Label Studio's full JSON. Export as CSV or JSON-MIN instead."
                 )
             yield record
 
 
-def _bracketed(text: TextFile, request: Request, is_sst: bool) -> pd.DataFrame:
-    """The root's label is the class. SST's trees come along, less their nodes' sentiments."""
-    request.found_trees = is_sst
+def _records_in(value: Any) -> list[Any]:
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    if value and all(isinstance(inner, dict) for inner in value.values()):
+        return pd.DataFrame(value, dtype=object).to_dict("records")  # pandas' to_json()
+    lists = {key: inner for key, inner in value.items() if isinstance(inner, list) and inner}
+    keys = [key for key, inner in lists.items() if isinstance(inner[0], dict)]
+    if len(keys) > 1:
+        raise GrandmaError(f"The JSON has objects under {keys}. Save the list of rows by itself.")
+    return lists[keys[0]] if keys else [value]  # as in {"data": [...]}
+
+
+def _bracketed(text: TextFile, is_sst: bool) -> pd.DataFrame:
+    """The root's label is the class. SST's trees come along, without their nodes' sentiments."""
 
     def row_of(tree: Tree) -> list[str]:
         words = " ".join(tree.without(lambda node: node.label == SILENT).tokens())
@@ -219,14 +245,10 @@ def _bracketed(text: TextFile, request: Request, is_sst: bool) -> pd.DataFrame:
 
 def _fasttext_rows(text: TextFile, notes: list[str]) -> Iterator[tuple[str, str]]:
     begun = False
-    for number, line in enumerate(text.lines(), 1):
+    for line in filter(str.strip, text.lines()):
         labels = _FASTTEXT.findall(line)
-        if len(labels) > 1:
-            raise GrandmaError(
-                f"{text.name}, line {number} has the labels {labels}. Keep one a line."
-            )
         begun |= bool(labels)
-        if line.strip() and begun:
-            yield _FASTTEXT.sub("", line), "".join(labels)
-        elif line.strip():
+        if begun:
+            yield _FASTTEXT.sub("", line), str(labels)
+        else:
             notes.append(f"Left out the heading {line.strip()[:60]!r}.")

@@ -1,7 +1,6 @@
 """A column of the user's own trees: each must fit its text, and none may give its class away."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -24,12 +23,10 @@ def blanked(tree: Tree) -> Tree:
     return replace(tree, label=_BLANK, children=tuple(map(blanked, tree.children)))
 
 
-def checked_trees(
-    cells: pd.Series, texts: Sequence[str], labels: Sequence[str], rows: Sequence[int]
-) -> list[str]:
-    """Each cell's tree in brackets, less its traces. `rows` are their places in the file."""
+def checked_trees(cells: list[object], frame: pd.DataFrame, rows: pd.Series) -> list[str]:
+    """Each cell's tree in brackets, without its traces. `rows` are their places in the file."""
     trees = []
-    for cell, text, row in zip(cells.tolist(), texts, rows, strict=True):
+    for cell, text, row in zip(cells, frame["text"], rows, strict=True):
         where = f"Row {row + 1} (counting from 1, below the header)"
         try:
             tree = as_said(read_tree(cell_text(cell)))
@@ -42,24 +39,24 @@ def checked_trees(
                 f"{shortened(text)}. Give each text its own tree, with its marks."
             )
         trees.append(tree)
-    _refuse_leaks(trees, labels)
+    _refuse_leaks(trees, list(frame["label"]))
     return list(map(str, trees))
 
 
 def _letters(text: str) -> str:
-    """A text less what a treebank spells otherwise: spaces, capitals, quotes and brackets."""
+    """A text without what a treebank spells otherwise: spaces, capitals, quotes and brackets."""
     text = unescape(repair(text))
     for spelling, meant in _SPELLINGS.items():
         text = text.replace(spelling, meant)
     return re.sub(r"\s", "", plain(text).replace('"', "''")).casefold()
 
 
-def _refuse_leaks(trees: list[Tree], labels: Sequence[str]) -> None:
+def _refuse_leaks(trees: list[Tree], labels: list[str]) -> None:
     remedy = (
         f"A model would read the answer from the tree. Give those nodes one label, as {_BLANK}."
     )
     roots = pd.Series(list(map(_root_label, trees)))
-    table = pd.crosstab(roots, pd.Series(list(labels)))
+    table = pd.crosstab(roots, pd.Series(labels))
     table = table[table.sum(axis=1) > 1]
     errors = table.sum().sum() - table.sum().max()
     left = (table.sum(axis=1) - table.max(axis=1)).sum()

@@ -2,23 +2,24 @@
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from grandma_lib.core.errors import GrandmaError, counted
-from grandma_lib.data.columns import MAX_CLASSES, Ambiguous, cell_text
+from grandma_lib.core.errors import GrandmaError
+from grandma_lib.data.columns import Ambiguous, cell_text
 from grandma_lib.data.parts import part_named_by
 
 LabelMap = Mapping[Any, Any] | str | None
 _NO_LABEL = {"", *r"na n/a #n/a nan null \n <na> [] #div/0! #value! #ref! #name? #num!".split()}
-_BETWEEN_LABELS = re.compile(r"[,;|+]|(?<=\d) +(?=\d)")
-_PLACEHOLDERS = ("-1", "-", "--", "–", "—", "?")  # each is a class in some data sets
+_BETWEEN_LABELS = re.compile(r"[,;|#]|(?<!\d[eE])\+|(?<=\d) +(?=\d)")
+_LIST = re.compile(r"""(?:\{["']choices["']: *)?\[(.*)\]\}?""")  # Label Studio's has "choices"
+_ITEM = re.compile(r""""[^"]*"|'[^']*'|[^,\s][^,]*""")
+_PLACEHOLDERS = ("-", "--", "–", "—", "?")  # each is a class in some data sets
 _REGIONS = re.compile(r"europe|asia.*|africa|oceania|emea|apac|latam|eu|.*america")
-_FAMILIAR = frozenset("pos neg neu yes no true false good bad ham spam hate not off ok".split())
 
 
 def canonical(label: object) -> str:
@@ -44,12 +45,17 @@ def as_pairs(typed: str) -> dict[str, str] | None:
 
 
 def classes_of(
-    cells: pd.Series, origins: pd.Categorical, mapping: LabelMap, notes: list[str]
+    cells: pd.Series,
+    origins: pd.Categorical,
+    mapping: LabelMap,
+    notes: list[str],
+    lost: Counter[str],
 ) -> pd.Categorical:
-    """Each row's class, or NaN for a row to leave out."""
+    """Each row's class, or NaN for a row to leave out. `lost` counts those rows, by reason."""
     codes, distinct = pd.factorize(cells.map(_as_text) if cells.dtype == object else cells)
     typed = pd.Categorical.from_codes(codes, range(len(distinct)))
-    spellings = [_as_text(cell) for cell in distinct]
+    listed = [_listed(_as_text(cell)) for cell in distinct]
+    spellings = [",".join(items) for items in listed]
     pairs = as_pairs(mapping) if isinstance(mapping, str) else mapping
     mapped = set(map(canonical, pairs)) if isinstance(pairs, Mapping) else set()
     unlabelled_names = _NO_LABEL - (mapped - {""})
@@ -58,37 +64,42 @@ def classes_of(
     codes_alike = _numbers_spelt_two_ways(spellings, names)
     names |= {i: _exactly(spellings[i]) for i in codes_alike}
     if mapping is None:
-        _refuse_unclear(spellings, codes_alike)
+        single = [items[0].strip() for items in listed if len(items) == 1]
+        _refuse_unclear(single, {spellings[i].strip() for i in codes_alike})
     plain = set(names.values())
     names |= {i: name[:-1] for i, name in names.items() if name[-1] == "." and name[:-1] in plain}
     if len(set(names.values())) < len(names):
         notes.append("Labels that differ only in case, spacing, decimals or a stop are one class.")
-    if unlabelled := len(typed) - typed.isin(list(names)).sum():
-        notes.append(f"Left out {unlabelled:,} rows with no label.")
+    lost["no label"] += int((~typed.isin(list(names))).sum())
 
-    several = _lists_of_labels({i: spellings[i] for i in names}, set(names.values()))
-    several = [i for i in several if names[i] not in mapped]
-    if several:
-        notes.append(
-            f"Left out {typed.isin(several).sum():,} rows that have several labels, such as "
-            f"{spellings[several[0]]!r}, and kept the single-label rows. To keep such a row, give "
-            "its labels a class of their own in a `mapping` dict."
-        )
-    labels = _renamed(typed, {i: name for i, name in names.items() if i not in several})
+    several = [i for i in names if len(listed[i]) > 1]
+    several += _joined_labels({i: spellings[i] for i in names}, set(names.values()))
+    if several := [i for i in several if names[i] not in mapped]:
+        lost["several labels"] += int(typed.isin(several).sum())
+        example = spellings[several[0]]
+        notes.append(f"To keep rows with several labels, as in {example!r}, use a `mapping` dict.")
+    labels = _renamed(typed, {i: names[i] for i in names.keys() - several})
     if mapping is None:
-        return _settle_placeholders(labels, origins, notes)
-    present = list(labels.categories)
-    classes = _mapped(mapping, present)
-    if dropped := [label for label in present if label not in classes]:
-        count = labels.isin(dropped).sum()
-        notes.append(f"Left out {count:,} rows with labels outside the mapping: {dropped[:9]}.")
+        return _without_placeholders(labels, origins, lost)
+    classes = _mapped(mapping, list(labels.categories))
+    if dropped := [label for label in labels.categories if label not in classes]:
+        lost["a label outside the mapping"] += int(labels.isin(dropped).sum())
+        notes.append(f"The mapping leaves out the labels {dropped[:9]}.")
     return _renamed(labels, classes)
 
 
 def _as_text(cell: object) -> str:
+    if isinstance(cell, dict) and "choices" in cell:
+        cell = cell["choices"]
     if isinstance(cell, list | tuple | np.ndarray):
-        return ",".join(map(cell_text, cell))
+        return str([cell_text(item).strip() for item in cell])
     return cell_text(cell)
+
+
+def _listed(cell: str) -> list[str]:
+    """The labels in a cell such as `["joy", "fear"]`. Any other cell is a list of one."""
+    found = _LIST.fullmatch(cell.strip())
+    return [item.strip("'\"") for item in _ITEM.findall(found[1])] if found else [cell]
 
 
 def _renamed(labels: pd.Categorical, names: Mapping[Any, str]) -> pd.Categorical:
@@ -97,17 +108,13 @@ def _renamed(labels: pd.Categorical, names: Mapping[Any, str]) -> pd.Categorical
     return pd.Categorical.from_codes(new.codes[labels.codes], new.categories)
 
 
-def _lists_of_labels(spellings: dict[int, str], labels: set[str]) -> list[int]:
-    """The spellings such as `2,3` or `joy|fear` that list several labels."""
-    lists = {}
-    for i, spelling in spellings.items():
-        parts = [canonical(part.strip(" []'\"")) for part in _BETWEEN_LABELS.split(spelling)]
-        if len(parts) > 1 and all(parts):
-            lists[i] = parts
-    halves = all(re.fullmatch(r"-?\d+,(0+|50?|[27]5)", spellings[i].strip()) for i in lists)
-    alone = labels | {label.strip("[]'\"") for label in labels}
-    known = sum(set(parts) <= alone for parts in lists.values())
-    return [] if halves or known < 0.8 * len(lists) else list(lists)
+def _joined_labels(spellings: dict[int, str], labels: set[str]) -> list[int]:
+    """The spellings such as `2,3` or `joy|fear`, one of whose parts is also a label on its own."""
+    pieces = {i: list(map(canonical, _BETWEEN_LABELS.split(one))) for i, one in spellings.items()}
+    joined = [i for i, own in pieces.items() if len(own) > 1 and all(own)]
+    if all(re.fullmatch(r"-?\d+,(0+|50?|[27]5)", spellings[i].strip()) for i in joined):
+        return []  # halves and quarters, with a decimal comma
+    return [i for i in joined if labels.intersection(pieces[i])]
 
 
 def _numbers_spelt_two_ways(spellings: list[str], names: dict[int, str]) -> list[int]:
@@ -118,16 +125,12 @@ def _numbers_spelt_two_ways(spellings: list[str], names: dict[int, str]) -> list
     return [i for i, name in names.items() if len(ways[name]) > 1]
 
 
-def _refuse_unclear(spellings: list[str], codes_alike: list[int]) -> None:
+def _refuse_unclear(typed: list[str], codes_alike: set[str]) -> None:
     """Refuse the labels that have two readings, since either guess could be wrong."""
-    typed = [spelling.strip() for spelling in spellings]
-    if codes_alike:
-        alike = sorted({typed[i] for i in codes_alike})[:4]
+    if alike := sorted(codes_alike)[:4]:
         raise _unclear(f"The labels {alike} may be equal numbers, or different codes", alike)
     others = [label for label in typed if canonical(label) not in _NO_LABEL]
-    codes = [label for label in others if re.fullmatch("[A-Z]{2,4}", label)]
-    among_codes = codes and not _FAMILIAR & set(map(canonical, codes))
-    if "NA" in typed and (among_codes or any(map(_REGIONS.fullmatch, map(canonical, others)))):
+    if "NA" in typed and any(_REGIONS.fullmatch(canonical(label)) for label in others):
         raise _unclear("The label 'NA' may be a class, or mean “not available”", ["NA", *others])
     halves = [label for label in typed if re.fullmatch(r"\d+,5", label)]
     only_halves = all(label in halves for label in typed if "," in label)
@@ -145,29 +148,21 @@ def _unclear(cause: str, labels: Sequence[str]) -> Ambiguous:
     )
 
 
-def _settle_placeholders(
-    labels: pd.Categorical, origins: pd.Categorical, notes: list[str]
+def _without_placeholders(
+    labels: pd.Categorical, origins: pd.Categorical, lost: Counter[str]
 ) -> pd.Categorical:
-    """A label such as -1 means "negative" in some data sets, and "unlabelled" in others."""
-    for label in (one for one in _PLACEHOLDERS if one in labels.categories):
-        shares = pd.Series(labels == label).groupby(origins, observed=True).mean()
-        full = shares.index[shares == 1]
-        hidden = [name for name in full if part_named_by(name) == "test"]
-        if hidden and shares.min() < 1:
-            notes.append(
-                f"The label {label} fills a test file or part, so there it was read as "
-                "“unlabelled”."
-            )
-            labels = labels.copy()
+    """A label such as -1 or ? that fills a whole test file hides the true labels."""
+    for label in labels.categories.intersection(["-1", *_PLACEHOLDERS]):
+        is_full = pd.Series(labels == label).groupby(origins, observed=True).all()
+        hidden = [name for name in is_full.index[is_full] if part_named_by(name) == "test"]
+        if hidden and not is_full.all():
+            lost[f"the label {label}, which fills a test file"] += int(origins.isin(hidden).sum())
             labels[origins.isin(hidden)] = None
-            labels = labels.remove_unused_categories()
-        present = list(labels.categories)
-        on_a_scale = "-2" in present if label == "-1" else "+" in present and label != "?"
-        if label in present and len(present) > 2 and not on_a_scale:
-            count = counted((labels == label).sum(), "row")
-            raise _unclear(
-                f"The label {label!r} ({count}) may be a class, or mean “unlabelled”", present
-            )
+    present = list(labels.remove_unused_categories().categories)
+    for label in sorted(set(present) & set(_PLACEHOLDERS)):
+        on_a_scale = "+" in present and label != "?"
+        if len(present) > 2 and not on_a_scale:
+            raise _unclear(f"The label {label!r} may be a class, or mean “unlabelled”", present)
     return labels
 
 
@@ -202,24 +197,3 @@ def _mapped(mapping: LabelMap, present: list[str]) -> dict[str, str]:
     if not classes:
         raise GrandmaError(f"The mapping names none of the labels, which are {present[:9]}.")
     return classes
-
-
-def check_classes(labels: pd.Categorical) -> None:
-    """Refuse labels that are no classes."""
-    counts = pd.Series(labels).value_counts()
-    counts = counts[counts > 0]
-    if counts.empty:
-        raise GrandmaError("No row has both a text and a label. Check `text` and `label`.")
-    if len(counts) > MAX_CLASSES:
-        raise GrandmaError(
-            f"There are {len(counts):,} different labels; the limit is {MAX_CLASSES}. Name the "
-            "right column with `label`, or merge labels with `mapping`."
-        )
-    if len(counts) == 1:
-        only = f"{counts.index[0][:60]!r} ({counted(counts.iloc[0], 'row')})"
-        raise GrandmaError(f"The only class is {only}. Give rows of at least two classes.")
-    if (counts == 1).sum() > counts.sum() / 2:
-        raise GrandmaError(
-            f"Most rows have a label of their own, such as {counts.index[-1][:60]!r}, so the "
-            "labels are no classes. Name the right column with `label`, or add rows."
-        )

@@ -68,6 +68,10 @@ def _critics_and_viewers() -> pd.DataFrame:
     return pd.DataFrame({"text": [*critics, *viewers], "label": labels})
 
 
+def _three_parts(address: str, **checksums: str) -> tuple[Download, ...]:
+    return tuple(Download(address.replace("PART", part), sha) for part, sha in checksums.items())
+
+
 CORPORA = {
     "rt_sentences": NamedCorpus(
         "Rotten Tomatoes sentences, labelled by Pang and Lee (2005).", installed=_rt_sentences
@@ -109,19 +113,11 @@ CORPORA = {
     ),
     "meld": NamedCorpus(
         "MELD: lines of television dialogue, labelled by Poria et al. (2019). GPL-3.0.",
-        (
-            Download(
-                f"{_MELD}/train_sent_emo.csv",
-                "d2fa2d6529cf03cac2989efec05c9b27d8fd2f4c8fc5974c7ae88aa537fa02db",
-            ),
-            Download(
-                f"{_MELD}/dev_sent_emo.csv",
-                "2e89c6f8aa182d6f62f8c6331aece905ac7273ca4999660bfb5213e1d0370c1c",
-            ),
-            Download(
-                f"{_MELD}/test_sent_emo.csv",
-                "8d37103938f7067600839fe29d5a114a6cd1bcdafb75bec101e06464c5006888",
-            ),
+        _three_parts(
+            f"{_MELD}/PART_sent_emo.csv",
+            train="d2fa2d6529cf03cac2989efec05c9b27d8fd2f4c8fc5974c7ae88aa537fa02db",
+            dev="2e89c6f8aa182d6f62f8c6331aece905ac7273ca4999660bfb5213e1d0370c1c",
+            test="8d37103938f7067600839fe29d5a114a6cd1bcdafb75bec101e06464c5006888",
         ),
         text="Utterance",
         label="Emotion",
@@ -129,19 +125,11 @@ CORPORA = {
     ),
     "goemotions": NamedCorpus(
         "GoEmotions: Reddit comments, labelled by Demszky et al. (2020). CC BY 4.0.",
-        (
-            Download(
-                f"{_GOEMOTIONS}/train.tsv",
-                "bb74d10aec0975674c665205741ba9fe644cd70f682214624997f3770fd9e53f",
-            ),
-            Download(
-                f"{_GOEMOTIONS}/dev.tsv",
-                "011e6579adc4d9bb2ffd908879b99e1594e7647b262cbb2e1c5c9c1c4d7d8bcc",
-            ),
-            Download(
-                f"{_GOEMOTIONS}/test.tsv",
-                "f9f9b91827fe134259469368b93abddc2a52e2e2a87beab661023b06cf490baa",
-            ),
+        _three_parts(
+            f"{_GOEMOTIONS}/PART.tsv",
+            train="bb74d10aec0975674c665205741ba9fe644cd70f682214624997f3770fd9e53f",
+            dev="011e6579adc4d9bb2ffd908879b99e1594e7647b262cbb2e1c5c9c1c4d7d8bcc",
+            test="f9f9b91827fe134259469368b93abddc2a52e2e2a87beab661023b06cf490baa",
         ),
         text=0,
         label=1,

@@ -1,5 +1,6 @@
 """From rows of cells to a table: past any title, under its header, and held compactly."""
 
+import re
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,26 +13,16 @@ import pyarrow as pa
 
 from grandma_lib.core.decoding import TextFile
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.data.columns import Column, is_heading, plain_name
+from grandma_lib.data.columns import Column, is_familiar, plain_name
 from grandma_lib.data.delimited import Row, read_rows
 
 _SAMPLE = 1000  # rows that decide the header, and rows that are Python objects at any one time
 _DEEPEST_HEADER = 30
-
-
-class TooManyCells(GrandmaError):
-    """A row reaches past the table's last column, as far as the cell at `line` and `column`."""
-
-    line: int
-    column: int
+_QUALTRICS = re.compile(r'\{"ImportId"|Start Date$')  # its last header row, in CSV and in xlsx
 
 
 def table_from(
-    rows: Iterable[Row],
-    name: str,
-    named: Sequence[Column],
-    notes: list[str],
-    remedy: str = "Give a file with a text and a label on each row.",
+    rows: Iterable[Row], name: str, named: Sequence[Column], notes: list[str]
 ) -> pd.DataFrame:
     """A table without its title and empty rows. With no header, columns are "0", "1", ...
 
@@ -41,40 +32,40 @@ def table_from(
     counted = enumerate(row for row in rows if len(row.cells) > 1 or "".join(row.cells).strip())
     filled = ((place, row) for place, row in counted if any(map(str.strip, row.cells)))
     placed = list(islice(filled, _SAMPLE))
+    for last in (2, 1):
+        if len(placed) > last and _QUALTRICS.match(placed[last][1].cells[0]):
+            notes.append("Left out the extra header rows of a Qualtrics export.")
+            del placed[1 : last + 1]
     head = [row for _, row in placed]
     if not head:
-        raise GrandmaError(f"{name!r} is empty. {remedy}")
+        return pd.DataFrame()
     start, headed = _first_row([row.cells for row in head], named)
     if start:
         notes.append(f"Left out {start} title row(s) above the table: {head[0].cells[0][:60]!r}.")
     sample = [row.cells for row in head[start:]]
-    header = _header(sample) if headed else []
+    header = sample[0][: _width(sample)] if headed else []
     width = len(header) or Counter(map(len, sample)).most_common(1)[0][0]
     if not headed:
         notes.append("There is no header row, so columns are numbered from 0.")
-    elif not any(map(is_heading, header)):
-        notes.append(f"Read the first row as the header: {[cell[:40] for cell in header[:5]]}.")
 
     places = array("q")
 
     def body() -> Iterator[list[str]]:
-        headers = 0
-        for place, (line, cells) in chain(placed[start:], filled):
-            if len(cells) > width and any(map(str.strip, cells[width:])):
-                error = TooManyCells(
-                    f"{name}, line {line}: {len(cells)} cells, where the table has {width}. "
-                    "Put quotes around a text that holds the separator."
-                )
-                error.line = line
-                error.column = len(cells)
-                raise error
+        for place, (line, cells) in chain(placed[start + headed :], filled):
+            spilled = [cell for cell in cells[width:] if cell.strip()]
+            if spilled and not name.lower().endswith(".xlsx"):  # where they are marginal notes
+                if not headed or len(cells) > len(sample[0]):
+                    raise GrandmaError(
+                        f"{name}, line {line}: {len(cells)} cells, where the table has {width}. "
+                        "Put quotes around a text that holds the separator."
+                    )
+                cells = [*cells[: width - 1], ", ".join([cells[width - 1], *spilled])]
+                notes.append(f"Joined cells in unnamed columns to the column {header[-1]!r}.")
             if _repeats(cells, header):
-                headers += 1
+                notes.append("Left out repeats of the header row.")
             else:
                 places.append(place - placed[start][0] - headed if headed or start else place)
                 yield cells if len(cells) == width else (cells + [""] * width)[:width]
-        if headers > 1:
-            notes.append(f"Left out {headers - 1:,} repeats of the header row.")
 
     names = [cell.strip() or str(i) for i, cell in enumerate(header or [""] * width)]
     table = compact_table(body(), names)
@@ -106,10 +97,10 @@ def _compact(column: pd.Series) -> pd.Series:
 
 def fixed_table(file: TextFile, columns: Sequence[str], rows_are: str) -> pd.DataFrame:
     """A delimited text whose headings are known beforehand, however they are spelt."""
-    remedy = f"Give a header, and a row for each of the {rows_are}."
-    table = table_from(read_rows(file, []), file.name, columns, [], remedy)
+    table = table_from(read_rows(file, []), file.name, columns, [])
     if table.empty:
-        raise GrandmaError(f"{file.name} holds no {rows_are}. {remedy}")
+        remedy = f"Give a header, and a row for each of the {rows_are}."
+        raise GrandmaError(f"{file.name} is empty: it holds no {rows_are}. {remedy}")
     spelling = {plain_name(column): column for column in columns}
     table.columns = [spelling.get(plain_name(column), column) for column in table.columns]
     if twice := table.columns[table.columns.duplicated()].tolist():
@@ -117,14 +108,10 @@ def fixed_table(file: TextFile, columns: Sequence[str], rows_are: str) -> pd.Dat
     return table.astype(object).map(str.strip).reset_index(drop=True)
 
 
-def _header(rows: list[list[str]]) -> list[str]:
-    """The first row, less the empty cells that a trailing separator leaves."""
-    header = list(rows[0])
-    while not header[-1].strip():
-        if sum(any(row[len(header) - 1 :]) for row in rows) > len(rows) / 2:
-            break
-        header.pop()
-    return header
+def _width(rows: list[list[str]]) -> int:
+    """The columns end with the last one that has a heading, or is filled in most rows."""
+    filled = Counter(i for row in rows for i, cell in enumerate(row) if cell.strip())
+    return 1 + max(i for i, cell in enumerate(rows[0]) if cell.strip() or filled[i] > len(rows) / 2)
 
 
 def _repeats(row: Sequence[str], header: Sequence[str]) -> bool:
@@ -149,7 +136,7 @@ def _first_row(rows: Sequence[Sequence[str]], named: Sequence[Column]) -> tuple[
 
     headings = {}
     for start, row in enumerate(cells[:_DEEPEST_HEADER]):
-        known = [cell in given or is_heading(cell) for cell in row]
+        known = [cell in given or is_familiar(cell, "text", "label", "other") for cell in row]
         pairs = list(zip(known, novel(start), strict=True))
         if filled[start] >= min(usual, 2):
             if not all(map(any, pairs)):
@@ -162,4 +149,22 @@ def _first_row(rows: Sequence[Sequence[str]], named: Sequence[Column]) -> tuple[
     start = next(i for i, count in enumerate(filled) if count >= enough)
     if cells[start] == [str(i) for i in range(len(cells[start]))]:  # pandas' default header
         return start, True
-    return start, usual > 1 and all(novel(start)) and not any(map(str.isdigit, cells[start]))
+    return start, filled[start] > 1 and all(novel(start)) and _reads_as_header(rows[start:])
+
+
+def _reads_as_header(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first row has no number, and only names or a cell unlike those below it."""
+    kinds = pd.DataFrame([list(map(_kind_of, row)) for row in rows]).iloc[:, : len(rows[0])]
+    first = kinds.iloc[0]
+    stands_out = kinds.iloc[1:].eq(first).mean() < 0.1
+    return "number" not in set(first) and (set(first) <= {"name", "Name"} or stands_out.any())
+
+
+def _kind_of(cell: str) -> str:
+    if re.fullmatch(r"\s*[-+]?\d+([.,]\d+)?\s*", cell):
+        return "number"
+    if mark := re.search(r"[.!?。！？]\s*$", cell):
+        return "question" if mark[0][0] in "?？" else "sentence"
+    if len(cell.split()) > 3:
+        return "phrase"
+    return "Name" if cell[:1].isupper() else "name"

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError, counted
-from grandma_lib.data.columns import cell_text
+from grandma_lib.data.columns import cell_text, mean_words, sampled
 from grandma_lib.text.languages import ENGLISH, is_plainly_foreign
 from grandma_lib.text.repair import (
     repair,
@@ -15,45 +15,60 @@ from grandma_lib.text.repair import (
     undo_misreading,
     writes_breaks_as_escapes,
 )
+from grandma_lib.text.stripping import find_marks
 
 MAX_CHARACTERS = 1_000_000
 MAX_LOADED = 500_000_000  # characters in all the texts of a corpus
-_BLOCK = 500  # texts that are Python objects at any one time
+_CLEANED = 0.2  # of the texts: careless cleaning may leave a mark, such as a curly quote, in these
 # A byte that fitted no character, or Mac Roman's marks read as Windows-1252, or the reverse.
 _GARBLED = re.compile("\ufffd|[a-z][ÕÓŽÈÖ]| [Ðñó] |nít\\b|[Ii]tís\\b")
 
 
 def has_text(column: pd.Series) -> np.ndarray:
-    """Whether each cell holds anything to read."""
+    """Whether each cell holds anything to read. At least one must."""
     filled = np.zeros(len(column), dtype=bool)
-    for start in range(0, len(column), _BLOCK):
-        cells = column.iloc[start : start + _BLOCK].tolist()
-        for row, text in enumerate(map(cell_text, cells), start):
-            if len(text) > MAX_CHARACTERS:
-                raise GrandmaError(
-                    f"Text {row + 1} has {len(text):,} characters; the limit is "
-                    f"{MAX_CHARACTERS:,}. Shorten it, or look for an unclosed quote."
-                )
-            filled[row] = text[:1].isalnum() or bool(repair(text))
+    for row, text in enumerate(map(cell_text, column.array)):
+        if len(text) > MAX_CHARACTERS:
+            raise GrandmaError(
+                f"Text {row + 1} has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}. "
+                "Shorten it, look for an unclosed quote or, for a book, give unit='paragraph'."
+            )
+        filled[row] = text[:1].isalnum() or bool(repair(text))
+    if not filled.any():
+        raise GrandmaError(f"The column {column.name!r} holds no text. Fill it, or name another.")
     return filled
 
 
-def is_row_of_totals(texts: pd.Series, labels: pd.Series, row: int) -> bool:
-    """Whether a row says "Total", as under a spreadsheet, with a label that no other row has."""
-    says_so = re.fullmatch(r"(?i)\W*(grand )?(totals?|sum)\W*", cell_text(texts.iloc[row]))
-    return bool(says_so) and (labels.astype(str) == str(labels.iloc[row])).sum() == 1
+def is_row_of_totals(table: pd.DataFrame, text: int, row: int) -> bool:
+    """Whether a row says "Total", as under a spreadsheet, and shares no value with another row."""
+    if not re.fullmatch(r"(?i)\W*(grand )?(totals?|sum)\W*", cell_text(table.iloc[row, text])):
+        return False
+    cells = table.astype(str)
+    shared = cells.eq(cells.iloc[row]).sum() > 1
+    return table.shape[1] > 1 and not (shared & (cells.iloc[row] != "")).any()
+
+
+def marked_column(
+    table: pd.DataFrame, places: dict[str, int], texts: pd.Series, guessed: bool
+) -> str | None:
+    """Another column of texts, if it has marks and the chosen texts seem cleaned of theirs."""
+    others = [table.iloc[:, i] for i in range(table.shape[1]) if i not in places.values()]
+    if not others or _share_with_marks(texts) > (_CLEANED if guessed else 0):
+        return None
+    as_long = (other for other in others if mean_words(other) > mean_words(texts) / 2)
+    return next((str(other.name) for other in as_long if _share_with_marks(other) > 0.5), None)
+
+
+def _share_with_marks(column: pd.Series) -> float:
+    return float(np.mean([bool(find_marks(str(cell)[:2000])) for cell in sampled(column)]))
 
 
 def repaired(column: pd.Series, notes: list[str]) -> list[str]:
     """The texts as their writers saw them, with a note of each kind of repair."""
     texts = []
     escaped = misread = 0
-    blocks = (column.iloc[start : start + _BLOCK] for start in range(0, len(column), _BLOCK))
-    if sum(len(cell_text(cell)) for block in blocks for cell in block.tolist()) > MAX_LOADED:
-        raise GrandmaError(
-            f"These texts have over {MAX_LOADED:,} characters, the limit. Take a sample with "
-            "`rows`."
-        )
+    if sum(len(cell_text(cell)) for cell in column.array) > MAX_LOADED:
+        raise GrandmaError(f"The texts pass the limit of {MAX_LOADED:,} characters. Set `rows`.")
     cells = list(map(cell_text, column.tolist()))
     every_break = writes_breaks_as_escapes(cells)
     for cell in cells:
@@ -84,10 +99,7 @@ def cautions(frame: pd.DataFrame, language: str) -> list[str]:
         if copies := tested.isin(lowered[frame["split"] == "train"]).sum():
             found.append(f"{copies:,} test texts also occur in train. The given split leaves them.")
     elif copies := lowered.duplicated().sum():
-        but = ", but for stock phrases that would chain the groups" if "group" in frame else ""
-        found.append(
-            f"{copies:,} texts repeat an earlier one. Splits keep copies on one side{but}."
-        )
+        found.append(f"{copies:,} texts repeat an earlier one. The splits allow for that.")
     for label, count in frame["label"].value_counts().items():
         if label and count < max(10, len(frame) / 20 / frame["label"].nunique()):
             harm = "it is too small to split" if count < 2 else "its scores will be noisy"

@@ -24,7 +24,7 @@ def paragraphs_in(document: str) -> list[str]:
 
     A paragraph with no word, such as a row of asterisks between two scenes, is left out.
     """
-    body = _without_gutenberg(document).strip()
+    body = _without_gutenberg(document.replace("\xa0", " ")).strip()
     if _BLANK_LINE.search(body) or not _is_hard_wrapped(body):
         blocks = texts_in(body)
     else:
