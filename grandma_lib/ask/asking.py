@@ -11,6 +11,7 @@ from grandma_lib.data.corpus import Corpus
 from grandma_lib.data.loading import Source, load_corpus
 from grandma_lib.study.records import SCORES
 from grandma_lib.study.sweep import sweep
+from grandma_lib.study.workers import start_workers
 
 _MOST_CLASSES = 200  # each of about sixty models has a weight for every class and every word
 
@@ -49,6 +50,7 @@ def ask(
             f"{_MOST_CLASSES}. Choose a coarser column with `label`, or merge classes with "
             "`mapping`. `sweep` takes more classes, and trains only the models that you name."
         )
+    start_workers(workers)
     usage = usage_of(loaded)
     conditions = ["stripped", *(f"no_{kind}" for kind in usage.common_kinds), *TRANSCRIPTS]
     runs = sweep(loaded, MODEL, ["kept", *conditions], splits, workers=workers, seed=seed)

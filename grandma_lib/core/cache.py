@@ -22,7 +22,9 @@ from grandma_lib.core.progress import progress
 
 T = TypeVar("T")
 BUNDLE = "grandma-bundle"
-_CHUNK = 1000  # entries computed between writes, so that an interruption loses little
+# The most that is computed between writes, so that progress shows and an interruption loses little.
+_CHUNK = 1000  # entries
+_CHUNK_CHARACTERS = 20_000
 _PROBE_BYTES = 1 << 18  # about the record of one run
 _KINDS = """dependencies downloads features hub locks models parsers places probes runs scores
     sources tables trees""".split()
@@ -163,11 +165,10 @@ def cached_each(
     keys = [key_of(identity, item) for item in items]
     wanted = dict(zip(keys, items, strict=True))
     found = {key: value for key in wanted if (value := read(kind, key)) is not None}
-    missing = sorted(wanted.keys() - found, key=lambda key: (len(str(wanted[key])), key))
+    lengths = {key: len(str(wanted[key])) for key in wanted.keys() - found}
     refusal = None
-    with progress(len(missing), kind) as bar:
-        for start in range(0, len(missing), _CHUNK):
-            chunk = missing[start : start + _CHUNK]
+    with progress(len(lengths), kind) as bar:
+        for chunk in _chunks(lengths):
             found.update(zip(chunk, compute([wanted[key] for key in chunk]), strict=True))
             try:
                 for key in chunk:
@@ -180,3 +181,18 @@ def cached_each(
             f"The cache could not keep the {kind}. {refusal}", GrandmaWarning, stacklevel=2
         )
     return [found[key] for key in keys]
+
+
+def _chunks(lengths: dict[str, int]) -> Iterator[list[str]]:
+    """The keys in chunks, those of the shortest items first."""
+    chunk: list[str] = []
+    characters = 0
+    for key in sorted(lengths, key=lambda key: (lengths[key], key)):
+        chunk.append(key)
+        characters += lengths[key]
+        if len(chunk) == _CHUNK or characters >= _CHUNK_CHARACTERS:
+            yield chunk
+            chunk = []
+            characters = 0
+    if chunk:
+        yield chunk

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from filelock import FileLock
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from grandma_lib.core import cache
 from grandma_lib.core.errors import GrandmaError
@@ -145,9 +145,16 @@ def _train_network(job: Job, labels: np.ndarray) -> tuple[Any, np.ndarray]:
         return fit, trainer.probabilities(fit.network, Batcher(job.inputs, fit.vocabulary), test)
 
 
+@lru_cache
+def _thread_pools(baseline: str) -> ThreadpoolController:
+    """The thread pools that are loaded when this baseline first runs. Finding them is slow."""
+    return ThreadpoolController()
+
+
 def _train_baseline(job: Job, labels: np.ndarray) -> np.ndarray:
     train, _, test = job.split
-    training, testing = (job.inputs.take(rows).to_pylist() for rows in (train, test))
+    training = job.inputs.take(train).to_numpy(zero_copy_only=False)
+    testing = job.inputs.take(test).to_numpy(zero_copy_only=False)
     classifier = BASELINES[job.plan.model]()  # first, since only loaded libraries can be limited
-    with threadpool_limits(1):
+    with _thread_pools(job.plan.model).limit(limits=1):
         return classifier.fit(training, labels[train]).predict_proba(testing)

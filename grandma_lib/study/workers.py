@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import cloudpickle
@@ -17,7 +18,7 @@ import psutil
 
 from grandma_lib.core.cache import cache_folder, cache_folders
 from grandma_lib.core.devices import best_device, gpu_count, use_gpu
-from grandma_lib.core.errors import GrandmaError
+from grandma_lib.core.errors import GrandmaError, whole_number
 from grandma_lib.core.files import users_modules
 from grandma_lib.core.progress import progress, tell
 from grandma_lib.study.cluster import Cluster
@@ -83,28 +84,38 @@ def _on_this_machine(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
             except Exception as error:  # reported in the job's row; the other runs go on
                 yield job, error
         return
-    environment = _ONE_THREAD | {
-        "GRANDMA_CACHE": str(cache_folder().resolve()),
-        "GRANDMA_SHARED_CACHE": "".join(str(shared.resolve()) for shared in cache_folders()[1:]),
-        "GRANDMA_DEVICE": best_device(),
-    }
-
-    if any(
-        job.model and job.model.is_own for job in jobs
-    ):  # an idle worker may hold an old copy of a module
-        environment["GRANDMA_SWEEP"] = uuid.uuid4().hex
-
-    def pool() -> Any:
-        # loky spawns its workers, and unlike multiprocessing needs no `__main__` guard in scripts.
-        return loky.get_reusable_executor(
-            workers, timeout=60, env=environment, initializer=_end_with, initargs=(os.getpid(),)
-        )
-
+    # An idle worker may hold an old copy of a user's module, so their models get new workers.
+    has_own_code = any(job.model and job.model.is_own for job in jobs)
+    pool = partial(_pool, workers, {"GRANDMA_SWEEP": uuid.uuid4().hex} if has_own_code else {})
     try:
         yield from _pooled(jobs, pool, lambda: workers)
     except BaseException:  # an interruption: do not leave the cores busy
         pool().shutdown(kill_workers=True)
         raise
+
+
+def _pool(workers: int, variables: dict[str, str]) -> Any:
+    """This machine's worker processes. They are reused while the arguments stay the same."""
+    environment = _ONE_THREAD | {
+        "GRANDMA_CACHE": str(cache_folder().resolve()),
+        "GRANDMA_SHARED_CACHE": "".join(str(shared.resolve()) for shared in cache_folders()[1:]),
+        "GRANDMA_DEVICE": best_device(),
+    }
+    # loky spawns its workers, and unlike multiprocessing needs no `__main__` guard in scripts.
+    return loky.get_reusable_executor(
+        workers,
+        timeout=60,
+        env=environment | variables,
+        initializer=_end_with,
+        initargs=(os.getpid(),),
+    )
+
+
+def start_workers(workers: int | None) -> None:
+    """Start the processes for a sweep of baselines, so that they load while it is prepared."""
+    workers = default_workers([]) if workers is None else whole_number("workers", workers)
+    if workers > 1:
+        _pool(workers, {}).submit(int)  # the first task, however small, starts them all
 
 
 def _on_cluster(jobs: Sequence[Job], cluster: Cluster) -> Iterator[Outcome]:
