@@ -1,6 +1,7 @@
 """Running into a folder again: no old result passes for a new one, and none is counted twice."""
 
 import os
+import re
 from pathlib import Path
 
 import nbformat
@@ -88,3 +89,13 @@ def test_a_batch_of_audits_shows_flip_rates_and_accuracies_side_by_side():
     scored, unlabelled, blank = Path("out/index.html").read_text("utf-8").split("<tr>")[-3:]
     assert all(part in scored for part in ("8 of 80: 10.0%", "90.0%", "83.0%", "−7.0", "hurts"))
     assert "8 of 80: 10.0%" in unlabelled and "nan" not in unlabelled and "%" not in blank
+
+
+@pytest.mark.slow
+def test_a_kernel_with_workers_exits_by_itself_and_quietly(capfd):
+    cell = """import atexit, loky, pathlib
+loky.get_reusable_executor(2).submit(int)
+atexit.register(pathlib.Path("exited").touch)"""
+    nbformat.write(new_notebook(cells=[new_code_cell(cell)]), "pool.ipynb")
+    assert main(["run", "pool.ipynb"]) == 0 and Path("exited").exists()
+    assert not re.search("Traceback|leaked|pending", capfd.readouterr().err)

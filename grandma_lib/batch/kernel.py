@@ -25,15 +25,7 @@ from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.progress import watched
 
 T = TypeVar("T")
-# Like `python -m ipykernel_launcher`, for a kernel that runs one notebook and exits. Collecting
-# garbage less often, and not at exit, saves over a second once torch is loaded. asyncio would log
-# a task that ipykernel leaves pending as it shuts down.
-_LAUNCHER = (
-    "import sys; sys.path[:] = filter(None, sys.path); import atexit, gc, logging; "
-    "gc.set_threshold(20_000); atexit.register(gc.freeze); "
-    "atexit.register(logging.getLogger('asyncio').setLevel, logging.CRITICAL); "
-    "from ipykernel import kernelapp; kernelapp.launch_new_instance()"
-)
+_LAUNCHER = Path(__file__).with_name("launcher.py")
 
 
 class OwnKernel(AsyncKernelManager):
@@ -47,10 +39,15 @@ class OwnKernel(AsyncKernelManager):
 
     @property
     def kernel_spec(self) -> KernelSpec:
-        command = [sys.executable, "-c", _LAUNCHER, "-f", "{connection_file}"]
+        command = [sys.executable, str(_LAUNCHER), "-f", "{connection_file}"]
         command.append("--log-level=CRITICAL")  # else it may log the signal that shuts it down
         command.append("--IPKernelApp.capture_fd_output=False")  # lets `tell` bypass the notebook
         return KernelSpec(argv=command, language="python", display_name="Python 3")
+
+    async def _async_interrupt_kernel(self) -> None:
+        """Not before a shutdown, when it would only make starting workers print tracebacks."""
+        if not self.shutting_down:
+            await super()._async_interrupt_kernel()
 
 
 def execute(source: Path, parameters: dict[str, Any], target: Path) -> tuple[str, str] | None:

@@ -3,9 +3,10 @@
 import hashlib
 import json
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import cache, cached_property
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,6 +68,7 @@ class Study:
         self._occasion = uuid.uuid4().hex[:12]  # stands in for the version that a model lacks
         self._token_ids: dict[str, str] = {}  # each symbol's number, for the baselines
         self._texts_as_ids: dict[Condition, list[str]] = {}
+        self._edited: dict[Condition, list[list[str]]] = {}
         self._digests: dict[Condition, str] = {}
 
     @cached_property
@@ -209,10 +211,18 @@ class Study:
             self._texts_as_ids[condition] = [" ".join(map(id_of, text)) or "0" for text in texts]
         return self._texts_as_ids[condition]
 
-    def _visible(self, condition: Condition, drops: Sequence[str]) -> Iterator[list[str]]:
+    def _visible(self, condition: Condition, drops: tuple[str, ...]) -> list[list[str]]:
         """Each text's tokens under a condition, without the marks of these kinds."""
-        for tokens in map(condition.edited, self.tokens):
-            yield [text for text, _ in tokens if kind_of(text) not in drops]
+        editing = replace(condition, text_drops=(), tree_drops=())
+        if editing not in self._edited:
+            texts = map(editing.edited, self.tokens)
+            self._edited[editing] = [[token.text for token in text] for text in texts]
+        texts_as_edited = self._edited[editing]
+        if not drops:
+            return texts_as_edited
+        vocabulary = set().union(*texts_as_edited)
+        dropped = {token for token in vocabulary if kind_of(token) in drops}
+        return [list(filterfalse(dropped.__contains__, text)) for text in texts_as_edited]
 
     def require_marks(self) -> None:
         """Refuse to set kept against stripped where there is nothing to strip."""
