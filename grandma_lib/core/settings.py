@@ -45,6 +45,7 @@ class Settings:
     tree_size: int = 128
     fusion_size: int = 512  # and the classifier's first layer
     hidden_size: int = 128  # the classifier's second layer
+    negative_slope: float = 0.0  # of the classifier's activation: 0 is a ReLU, more a leaky ReLU
     recipe: str = "steady"  # or "plain", the paper's
     dropout: float = 0.3
     batch_size: int = 32
@@ -80,7 +81,8 @@ _CLASS = Settings(
     text_size=64,
     tree_size=32,
     fusion_size=128,
-    hidden_size=128,  # with 32 units, the whole layer sometimes dies and training stays at chance
+    hidden_size=32,
+    negative_slope=0.1,  # with a plain ReLU, a whole layer sometimes dies and stays at chance
     epochs=6,
     lr=2e-3,
 )
@@ -93,6 +95,7 @@ _SMOKE = replace(
     tree_size=8,
     fusion_size=16,
     hidden_size=8,
+    negative_slope=0.0,
     epochs=2,
 )
 PROFILES = {"smoke": _SMOKE, "class": _CLASS, "paper": Settings()}
@@ -159,7 +162,7 @@ def _checked(name: str, value: Any) -> Any:
     if isinstance(default, int):
         number = int(number) if isinstance(number, float) and number.is_integer() else number
         return whole_number(name, number, least=0 if name == "seed" else 1)
-    least = 0.0 if name in ("dropout", "margin") else math.ulp(0)
+    least = 0.0 if name in ("dropout", "margin", "negative_slope") else math.ulp(0)
     if not isinstance(number, numbers.Real) or not least <= float(number) < 1:
         raise GrandmaError(f"{name} is {value!r}; give a number between 0 and 1.")
     return float(number)

@@ -49,9 +49,9 @@ class Network(nn.Module):
         self.classify = nn.Sequential(
             nn.Dropout(settings.dropout),
             nn.Linear(size, settings.fusion_size),
-            nn.ReLU(),
+            nn.LeakyReLU(settings.negative_slope),
             nn.Linear(settings.fusion_size, settings.hidden_size),
-            nn.ReLU(),
+            nn.LeakyReLU(settings.negative_slope),
             nn.Linear(settings.hidden_size, shape.classes),
         )
 
