@@ -115,6 +115,14 @@ def test_the_paper_profile_has_the_papers_sizes():
     assert [layer.out_features for layer in network.classify[1::2]] == [512, 128, 3]
 
 
+@pytest.mark.parametrize(("profile", "learns"), [("class", True), ("paper", False)])
+def test_a_gradient_passes_a_layer_with_no_active_unit_at_the_class_profile(profile, learns):
+    network, batcher = built("bigru", negative_slope=settings_for(profile).negative_slope)
+    torch.nn.init.constant_(network.classify[3].bias, -100)
+    network(batcher(ROWS)).logits[:, 0].sum().backward()
+    assert any(weight.grad.any() for weight in network.encoder.parameters()) == learns
+
+
 def test_encoders_see_the_same_words_and_controls_have_as_many_weights():
     weights, words = {}, set()
     for condition in ("kept", "stripped", "pruned", "flat", "shuffled", "text_only", "no_comma"):

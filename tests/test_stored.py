@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from conftest import ROOT, dead_links
+from conftest import ROOT, corpus_of, dead_links
 from test_batch import folder, run, tables  # noqa: F401
 
 import grandma_lib as gl
@@ -22,6 +22,18 @@ def test_a_format_2_model_answers_as_it_did_and_still_does_once_saved_again(tmp_
         model = gl.load_model(path)
         assert list(model.predict(texts)["p(good)"]) == pytest.approx([0.534268, 0.50542], abs=1e-5)
         assert model.read(texts[0])[0].tokens[1:3] == ["we", "d"]
+
+
+def test_a_format_3_model_of_the_class_profile_keeps_its_plain_relu():
+    model = gl.load_model(STORED / "model_format_3.safetensors")
+    said = model.predict(["It was good!", "It was bad."])["p(good)"]
+    assert list(said) == pytest.approx([0.605576, 0.591330], abs=1e-5)
+
+
+def test_a_run_with_the_earlier_activation_keeps_its_key():
+    texts = [f"It was {word}, number {i}!" for i in range(30) for word in ("good", "bad")]
+    runs = gl.sweep(corpus_of(texts, ["good", "bad"] * 30), "majority", "kept", 1, negative_slope=0)
+    assert runs["run"].item() == "46563dfd03a1f0d32e0ae9462f46f85b"
 
 
 def test_a_format_2_table_opens_with_its_predictions_and_its_cached_run(empty_cache):
