@@ -21,7 +21,7 @@ _SHORTHAND = {
     "NP": "(NP|NP:pronoun)",
     "DETERMINERS": "((adv|not)? det? (article|det|my|NP:possessive))?",
     "PREMODIFIER": "(adj|noun|number|verb:ing|verb:en|ADJP|NML|QP|UCP)",
-    "POSTMODIFIER": "(PP|SBAR|SBAR:plain|VP:ing|VP:en|S:to|ADJP|ADVP|RRC)",
+    "POSTMODIFIER": "(PP|SBAR|SBAR:plain|VP:ing|VP:en|S:to|ADJP|RRC)",
     "ADVERBIAL": "(ADVP|PP|SBAR|NP:time|S:to|S:ing|S:en|S:adjective)",
     "CLAUSE": "(S:finite|S:imperative|SQ|SBARQ|SINV)",
     "SUBJECT": "(NP|NP:pronoun|S:ing|S:to|SBAR)",
@@ -39,7 +39,7 @@ NP -> (article|my) adv? [adj|ADJP]
 NP -> {DETERMINERS} {PREMODIFIER}* [noun|number|NML] number?
 NP -> {DETERMINERS} (adj|ADJP)+ and {PREMODIFIER}+ [noun]
 NP -> {DETERMINERS} {PREMODIFIER}* noun [and] noun
-NP -> [NP] {POSTMODIFIER}+
+NP -> [NP] ({POSTMODIFIER}|ADVP) {POSTMODIFIER}*
 NP -> {AND}? {NP}+ [{AND}] {ADV}? {NP}
 NP:time -> {DETERMINERS} (adj|number|time)* [time]
 NP:possessive -> {DETERMINERS} {PREMODIFIER}* [noun|NML|NP] possessive
@@ -71,7 +71,7 @@ S:en -> {ADV}* [VP:en]
 S:small -> {NP} [NP|ADJP]
 S:adjective -> [ADJP]
 S:finite -> {OPENING}* {CLAUSE}+ [{AND}] {ADV}? {CLAUSE} {ADVERBIAL}*
-SBAR -> {ADV}? prep+ [S:finite|S:for|S:to|S:ing|S:en]
+SBAR -> {ADV}? (prep|subordinator)+ [S:finite|S:for|S:to|S:ing|S:en]
 SBAR -> {WH} [S:finite|S:gap|S:to]
 SBAR:plain -> [S:finite]
 SBAR -> SBAR+ [{AND}] SBAR
@@ -141,10 +141,13 @@ def can_begin(children: tuple[str, ...]) -> bool:
 
 
 def _is_set_off(label: str, children: tuple[str, ...], place: int) -> bool:
-    """A vocative or an aside stands at the edge of a clause, or has a mark beside it."""
-    is_at_an_edge = place in (0, len(children) - 1) and label.startswith("S")
-    has_a_mark = MARK in children[max(0, place - 1) : place + 2]
-    return is_at_an_edge or has_a_mark or children[place] in ("PRN", "EDITED")
+    """A vocative or an aside stands at the edge of a clause, or has a mark next to it."""
+    is_first = set(children[:place]) <= {MARK}
+    is_last = set(children[place + 1 :]) <= {MARK}
+    if children[place] in ("PRN", "EDITED") or (label.startswith("S") and (is_first or is_last)):
+        return True
+    follows_a_mark = not is_first and children[place - 1] == MARK
+    return follows_a_mark or (not is_last and children[place + 1] == MARK)
 
 
 def _compiled() -> dict[str, list[tuple[str, re.Pattern[str]]]]:

@@ -28,6 +28,7 @@ _WORD_CLASSES = {
 }
 _CLASS_OF = {tag: name for name, tags in _WORD_CLASSES.items() for tag in tags.split()}
 _AUXILIARY = re.compile(r"be|am|is|are|was|were|been|being|'s|'re|'m|ha(ve|s|d|ving)|'ve|'d")
+_SUBORDINATORS = frozenset("although if that though unless whereas whether while".split())
 _TIME = re.compile(
     r"\w*days?|tomorrow|(to)?nights?|(morning|afternoon|evening|week|weekend|month|year|time)s?"
 )
@@ -48,9 +49,9 @@ _TAGS_OF = {word: tags.split() for tags, words in _FUNCTION_WORDS.items() for wo
 # The tags of content words, each with the spelling that a word needs in order to take it.
 _UNINFLECTED = r".*(?<![^su]s)(?<!ous)(?<!...ing)(?<![^e]ed)"
 _SPELLINGS = {
-    "NN": r".*(?<![^su]s)(?<!ous)",
+    "NN": r".*(?<![^su]s)(?<!ous)(?<!...ly)",
     "NNS": r".*[^su]s",
-    "JJ": r".*(?<![^su]s)",
+    "JJ": r".*(?<![^su]s)(?<!...ly)",
     "JJR": r".*er|more|less",
     "RB": r".*(ly|wards?)|back|early|fast|hard|home|late|long|right|still|well",
     "RBR": r".*er|more|less",
@@ -91,6 +92,8 @@ def word_classes(tag: str, word: str) -> list[str]:
         return [MARK]
     if name == "det" and spelt in ("a", "an", "the"):
         return ["article"]
+    if name == "prep" and spelt in _SUBORDINATORS:
+        return ["subordinator"]
     if spelt in ("not", "n't"):
         return ["not"]
     if name == "noun" and _TIME.fullmatch(spelt):

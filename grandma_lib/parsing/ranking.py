@@ -62,11 +62,13 @@ class _Exception(NamedTuple):
         return len(children) <= len(self.children) + 1 and set(children) <= {MARK, *self.children}
 
     def analysis(self, label: str, children: tuple[str, ...]) -> Analysis | None:
-        """As `analyse`. The head is the first verb or, with none, the first child."""
-        head = max(self.children, key=lambda child: (child.startswith(_VERBAL), child != MARK))
+        """As `analyse`. The head is a conjunction, or else a verb, or else the first child."""
+        is_joined = "and" in self.children[1:]
+        first = max(self.children, key=lambda child: (child.startswith(_VERBAL), child != MARK))
+        head = "and" if is_joined else first
         if head not in children or not self.allows(children):
             return None
-        form = head.partition(":")[2] or "finite"
+        form = first.partition(":")[2] or "finite"
         return Analysis(f"{label}:{form}" if label in ("S", "VP") else label, children.index(head))
 
 
