@@ -158,6 +158,7 @@ def test_two_joined_things_have_no_serial_comma(text, parser):
         ('"But I thought--"', "dash", ["interruption"]),
         ("- two eggs", "dash", ["item marker"]),
         ("Read pages 4 – 9 tonight.", "dash", ["hyphen or range"]),
+        ("Add a dash of salt.", "dash", []),
         ("I came!", "!", [""]),
     ],
 )

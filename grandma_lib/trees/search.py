@@ -154,17 +154,21 @@ def concordance(trees: Iterable[Tree], mark: str = ",") -> pd.DataFrame:
         raise GrandmaError(
             f"{shortened(mark)} is not a mark. Give one, or a kind: {', '.join(KINDS)}."
         )
+
+    def is_wanted(token: str) -> bool:
+        return kind_of(token) == mark if mark in KINDS else token == mark
+
     found = []
     for number, tree in enumerate(require_trees(trees, "concordance")):
         tokens = tree.tokens()
-        if not any(mark in (token, kind_of(token)) for token in tokens):
+        if not any(map(is_wanted, tokens)):
             continue
         uses = constructions(tree) if (kind_of(mark) or mark) in RULES else {}
         spans = over_words(tree)
         phrases = [s for s in spans if s.parent and s.node.children and s.start < s.end]
         leaves = [(place, span) for place, span in enumerate(spans) if span.node.word is not None]
         for i, (place, leaf) in enumerate(leaves):
-            if leaf.node.label != SILENT and mark in (tokens[i], kind_of(tokens[i])):
+            if leaf.node.label != SILENT and is_wanted(tokens[i]):
                 closes = next((s.node.label for s in phrases if s.end == leaf.start), "")
                 opens = next((s.node.label for s in phrases if s.start == leaf.start), "")
                 within = [s.node.label for s in phrases if s.start < leaf.start < s.end]
