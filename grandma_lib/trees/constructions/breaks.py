@@ -8,6 +8,7 @@ from grandma_lib.trees.constructions.junctions import (
     NOUNS,
     TENSED,
     Junction,
+    Part,
     Rules,
     holds_clause,
 )
@@ -151,7 +152,7 @@ def _is_list(mark: Junction) -> bool:
 
 
 def _links_clauses(mark: Junction) -> bool:
-    following = []
+    following: list[Part] = []
     for part in mark.right:
         if following and mark.sentence.has(part.start, "semicolon", "colon"):
             break
