@@ -23,7 +23,6 @@ Weights = dict[Arm, int]  # the sign of each arm in a difference
 METHODS = ("per-row", "corrected")
 DOMINANT = 0.75  # a class with this share of the rows makes accuracy a poor guide
 LEARNED = 0.2  # the least share of the majority's errors that a model must put right
-SAME_INPUT = Verdict.SAME_INPUT
 _WHICH_MODEL = ["name", "settings", "vectors", "parser", "encoder"]
 _NEEDED = FIRST_COLUMNS[: FIRST_COLUMNS.index("versions")]
 

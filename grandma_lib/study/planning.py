@@ -67,7 +67,7 @@ class Study:
         self.sources = keep_sources(self.corpus.source_rows)
         self._occasion = uuid.uuid4().hex[:12]  # stands in for the version that a model lacks
         self._token_ids: dict[str, str] = {}  # each symbol's number, for the baselines
-        self._texts_as_ids: dict[Condition, list[str]] = {}
+        self._texts_as_ids: dict[Condition, pa.Array] = {}
         self._edited: dict[Condition, list[list[str]]] = {}
         self._digests: dict[Condition, str] = {}
 
@@ -194,11 +194,11 @@ class Study:
 
     def _inputs(self, model: Model, versions: Versions) -> Any:
         if not model.encoder:
-            return pa.array([text for one in versions.distinct for text in self._as_ids(one)])
+            return pa.concat_arrays([self._as_ids(one) for one in versions.distinct])
         trees = self._trees if self._reads_given_trees(model) else ()
         return prepare(self.tokens, model, versions.distinct, self.settings_of(model), trees)
 
-    def _as_ids(self, condition: Condition) -> list[str]:
+    def _as_ids(self, condition: Condition) -> pa.Array:
         """What a baseline reads: each text's token ids, joined by spaces. An empty text is 0."""
         if condition not in self._texts_as_ids:
             known = self._token_ids
@@ -208,12 +208,13 @@ class Study:
                 return known.setdefault(symbol_of(token), str(len(known) + 1))
 
             texts = self._visible(condition, condition.text_drops)
-            self._texts_as_ids[condition] = [" ".join(map(id_of, text)) or "0" for text in texts]
+            joined = [" ".join(map(id_of, text)) or "0" for text in texts]
+            self._texts_as_ids[condition] = pa.array(joined)
         return self._texts_as_ids[condition]
 
     def _visible(self, condition: Condition, drops: tuple[str, ...]) -> list[list[str]]:
         """Each text's tokens under a condition, without the marks of these kinds."""
-        editing = replace(condition, text_drops=(), tree_drops=())
+        editing = Condition(condition.meaning, edit=condition.edit, lowered=condition.lowered)
         if editing not in self._edited:
             texts = map(editing.edited, self.tokens)
             self._edited[editing] = [[token.text for token in text] for text in texts]
