@@ -145,8 +145,7 @@ def why_no_classes(counts: pd.Series) -> str:
 
 def _counts(column: pd.Series) -> pd.Series:
     """How many rows have each value, whatever its case and spacing. Empty cells do not count."""
-    counts = column.dropna().astype(str).value_counts()
-    counts = counts.groupby(counts.index.str.strip().str.casefold()).sum()
+    counts = column.dropna().astype(str).str.strip().str.lower().value_counts(sort=False)
     return counts[counts.index != ""]
 
 

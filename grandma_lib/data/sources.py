@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -58,7 +58,7 @@ class Raw(NamedTuple):
 
 def paths_of(source: object) -> list[Path]:
     """The paths that exist. A pattern such as `*.csv` stands for all that it matches."""
-    listed = source if isinstance(source, list | tuple) else [source]
+    listed: Any = source if isinstance(source, list | tuple) else [source]
     if not listed or not all(isinstance(one, str | Path) for one in listed):
         raise GrandmaError(f"corpus is {shortened(source)}; give a name, paths or a DataFrame.")
     paths: list[Path] = []
