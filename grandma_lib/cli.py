@@ -181,6 +181,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def command_line() -> None:
     """The `grandma` command. SIGTERM unwinds it as Ctrl-C does, so that it leaves no process."""
+    # jsonschema, which nbformat imports, would spend a second building a grammar for an optional
+    # format that no notebook uses.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     sys.exit(main())
 

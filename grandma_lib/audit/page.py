@@ -93,9 +93,10 @@ def _examples(found: Findings) -> str:
     if flips.empty:
         return ""
     shown = flips.head(_TEXTS_SHOWN)
+    which = f" Here are the {len(shown)} clearest." if len(shown) < len(flips) else ""
     return (
-        f"<p>Showing {len(shown)} of the {counted(len(flips), 'text')} that flipped under any "
-        "change but the controls. <del>This</del> was removed, and <ins>this</ins> was added.</p>"
+        f"<p>Apart from the controls, the changes flipped {counted(len(flips), 'text')}.{which} "
+        "<del>This</del> marks what was removed, and <ins>this</ins> what was added.</p>"
         f"<ol>{''.join(map(_flip, shown.itertuples()))}</ol>"
     )
 
