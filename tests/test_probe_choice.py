@@ -2,9 +2,12 @@
 
 import random
 
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import ROOT
+from page_tables.cells import published, shares
 
 import grandma_lib as gl
 
@@ -91,3 +94,23 @@ def test_scores_by_kind_and_on_a_users_own_items():
 def test_anything_but_a_zero_or_one_for_each_question_is_refused(choose, message):
     with pytest.raises(gl.GrandmaError, match=message):
         gl.probe_choice(choose)
+
+
+def test_the_manuals_table_is_the_published_one():
+    page = (ROOT / "docs/probe.md").read_text("utf-8")
+    table = published("probe_choice")
+    assert " | ".join(table["model"].unique()) in page
+    assert set(table["kind"]) == {"all", *ITEMS["kind"]}
+    for kind, rows in table.groupby("kind"):
+        assert " | ".join([kind, str(rows["items"].iloc[0]), *shares(rows)]) in page
+
+
+def test_the_notebook_quotes_the_published_scores():
+    cells = nbformat.read(ROOT / "notebooks/05_grandma.ipynb", 4).cells
+    prose = [cell.source for cell in cells if cell.cell_type == "markdown"]
+    [answer] = [text for text in prose if text.startswith("## The answer")]
+    [kinds] = [text for text in prose if text.startswith("## Going further")]
+    table = published("probe_choice")
+    assert all(f" {score:.0%}" in answer for score in table.query("kind == 'all'")["share"])
+    nli = table.query("model == 'bart-large-mnli'").set_index("kind")["share"]
+    assert f" {nli['restrictive or not']:.0%}" in kinds and nli["question or statement"] == 1
