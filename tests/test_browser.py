@@ -34,8 +34,8 @@ def run_until(lab):
         notebook = nbformat.read(ROOT / "notebooks" / name, 4)
         last = next(i for i, cell in enumerate(notebook.cells) if code in cell.source)
         del notebook.cells[last + 1 :]
-        notebook.cells[1].source = notebook.cells[1].source.replace('"class"', '"smoke"')
-        notebook.cells[1].source += f"\n{parameters}"
+        [first] = [cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", [])]
+        first.source = first.source.replace('"class"', '"smoke"') + f"\n{parameters}"
         open_notebook(page, address, notebook, folder / name)
         command(page, "notebook:run-all-cells")
         page.locator(".jp-Cell").last.scroll_into_view_if_needed()

@@ -90,6 +90,7 @@ def test_a_switch_changes_the_tree_and_both_trees_are_exported(user):
     assert user.saved("PDF").read_bytes().startswith(b"%PDF")
     user.press("Odds")
     expect(user.view).to_contain_text("NP-VOC: Anna")
+    user.page.locator(".grandma-off").click()
     user.press("Readings")
     expect(user.view).to_contain_text("2. cost")
     for rival in user.view.locator("svg").all()[1:]:

@@ -97,6 +97,8 @@ class ReadingsView(_OfferingView):
             "Boxes show where each rival differs from the best tree. At a cost of 2.3 the parser "
             "finds it ten times less likely, and at 4.6 a hundred times."
         )
+        if len(found) < self.count.value:
+            note += " No other grammatical reading was found; Force a bracket can try your own."
         picture = found.picture(passage.folded, page.edited.tree if is_own else None)
         return Drawn(picture, found, aside(note))
 
