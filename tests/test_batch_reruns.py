@@ -8,7 +8,7 @@ import nbformat
 import pandas as pd
 import pytest
 from conftest import ROOT
-from nbformat.v4 import new_code_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 import grandma_lib as gl
 from grandma_lib.batch import run as running
@@ -99,3 +99,13 @@ atexit.register(pathlib.Path("exited").touch)"""
     nbformat.write(new_notebook(cells=[new_code_cell(cell)]), "pool.ipynb")
     assert main(["run", "pool.ipynb"]) == 0 and Path("exited").exists()
     assert not re.search("Traceback|leaked|pending", capfd.readouterr().err)
+
+
+def test_a_batch_of_quick_answers_repeats_each_headline():
+    shown = new_output("display_data", {"text/plain": "The <marks> are already gone."})
+    cell = new_code_cell(metadata={"tags": ["answer"]}, outputs=[shown])
+    Path("out/a").mkdir(parents=True)
+    nbformat.write(new_notebook(cells=[cell]), "out/a/00_ask.ipynb")
+    Record(batch=Batch("corpus", {}, [Member("a.csv", "a", "")])).write(Path("out"))
+    write_batch_index(Path("out"))
+    assert "The &lt;marks&gt; are already gone." in Path("out/index.html").read_text("utf-8")

@@ -98,9 +98,10 @@ class Answer:
     def used(self) -> Shown:
         """What was this made from?"""
         corpus = self.corpus
+        notes = [note for note in corpus.notes if note not in corpus.overview]
         return say(
             f"{counted(len(corpus), 'row')} of {self.source}, in {len(corpus.classes)} classes.",
-            *filter(None, [corpus.credit, *corpus.notes]),
+            *filter(None, [corpus.credit, *notes]),
             "The model is a logistic regression over the counts of a text's words and marks. We "
             f"trained it {self.runs['split'].nunique()} times for each condition, and always "
             "tested it on rows that it had not seen.",

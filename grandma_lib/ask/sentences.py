@@ -54,7 +54,7 @@ def overall(found: Findings, source: str) -> list[str]:
     size = f"{in_points(row.difference, row.low, row.high)} of {score_name(found.results)}"
     if found.already_stripped:
         details = [
-            f"Only {found.usage.punctuated:.0%} of the texts in {source} contain a comma, a full "
+            f"In {source}, {found.usage.punctuated:.0%} of the texts contain a comma, a full "
             f"stop, a question mark or an exclamation mark. The marks that are left add {size}.",
             "This says nothing about what punctuation would add. If the texts were cleaned, ask "
             "again with the originals.",

@@ -1,10 +1,12 @@
 """The results of a batch's runs side by side: their comparisons, and their audits."""
 
+from html import escape
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from grandma_lib.batch.notebooks import answer_of, read_notebook
 from grandma_lib.batch.record import Batch, Member
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import visible_files
@@ -18,6 +20,7 @@ from grandma_lib.stats.verdicts import Verdict
 from grandma_lib.stats.words import in_points, in_words, meaning, verdict
 from grandma_lib.study.tables import load_runs
 
+_ASK_NOTEBOOK = "00_ask.ipynb"
 _AUDIT_TABLE = "tables/07_audit.csv"
 
 
@@ -27,7 +30,17 @@ def side_by_side(out: Path, batch: Batch) -> str:
     trained = [member for member in finished if visible_files(out / member.folder, "*runs.csv")]
     audited = [member for member in finished if (out / member.folder / _AUDIT_TABLE).is_file()]
     comparisons = _comparisons(out, batch, trained) if trained else ""
-    return comparisons + (_audits(out, batch, audited) if audited else "")
+    audits = _audits(out, batch, audited) if audited else ""
+    return "".join(_answer(out, member) for member in finished) + comparisons + audits
+
+
+def _answer(out: Path, member: Member) -> str:
+    """A quick answer in full, since it may hold a warning that its overall verdict lacks."""
+    if not (notebook := out / member.folder / _ASK_NOTEBOOK).is_file():
+        return ""
+    lines = answer_of(read_notebook(notebook)).splitlines()
+    paragraphs = "".join(f"<p>{escape(line)}</p>" for line in lines)
+    return f"<h2>{escape(str(member.value))}</h2>{paragraphs}"
 
 
 def _comparisons(out: Path, batch: Batch, members: list[Member]) -> str:

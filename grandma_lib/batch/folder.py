@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 
 from grandma_lib.batch import kernel
 from grandma_lib.batch.index import INDEX, write_pages
-from grandma_lib.batch.notebooks import is_as_written, read_notebook, tagged
+from grandma_lib.batch.notebooks import answer_of, is_as_written, read_notebook
 from grandma_lib.batch.record import (
     COLUMNS_FILE,
     RECORD_FILE,
@@ -226,10 +226,8 @@ def _run(path: Path, entry: Entry, stage: Path, out: Path) -> Entry:
         )
     seconds = time.monotonic() - started
     tell(f"Finished {path.stem} in {seconds:.0f} s")
-    for cell in tagged(read_notebook(stage / path.name), "answer"):
-        print(
-            *(output.get("data", {}).get("text/plain", "") for output in cell.outputs), flush=True
-        )
+    if answer := answer_of(read_notebook(stage / path.name)):
+        print(answer, flush=True)
     written = [file for file, stamp in _stamps(stage).items() if before.get(file) != stamp]
     return replace(
         entry,

@@ -43,6 +43,12 @@ def tagged(notebook: Any, tag: str) -> list[Any]:
     return [cell for cell in notebook["cells"] if tag in cell["metadata"].get("tags", [])]
 
 
+def answer_of(notebook: Any) -> str:
+    """What an executed notebook's cells that are tagged `answer` show, as plain text."""
+    outputs = [output for cell in tagged(notebook, "answer") for output in cell.outputs]
+    return "\n".join(filter(None, (one.get("data", {}).get("text/plain") for one in outputs)))
+
+
 def parameters_of(notebook: Any) -> dict[str, Any]:
     """The names that its parameters cell sets, each with its value if that is a plain one.
 
