@@ -10,6 +10,7 @@ from grandma_lib.core.spreadsheets import write_csv
 
 SIZES = (2, 6, 18, 54)  # pairs from each group
 SETTINGS: dict[str, Any] = {"epochs": 12, "patience": 12, "batch_size": 16, "recipe": "plain"}
+SETTINGS |= {"negative_slope": 0, "warmup_steps": 0}  # as in the published table
 
 if __name__ == "__main__":
     tables = []

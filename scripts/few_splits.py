@@ -25,7 +25,7 @@ TRIALS = 2000
 
 def right_answers(corpus: gl.Corpus) -> tuple[np.ndarray, np.ndarray]:
     """[splits, starts, rows], with 1 for a right answer, and [splits, rows] of the rows tested."""
-    study = Study(corpus, "class", {})
+    study = Study(corpus, "class", {"negative_slope": 0, "warmup_steps": 0})  # as published
     right = []
     tested = []
     for job in study.jobs(study.plans("bigru_attn", "kept", range(SPLITS), "cpu"), False):

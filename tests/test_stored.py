@@ -30,9 +30,10 @@ def test_a_format_3_model_of_the_class_profile_keeps_its_plain_relu():
     assert list(said) == pytest.approx([0.605576, 0.591330], abs=1e-5)
 
 
-def test_a_run_with_the_earlier_activation_keeps_its_key():
+def test_a_run_with_the_earlier_settings_keeps_its_key():
     texts = [f"It was {word}, number {i}!" for i in range(30) for word in ("good", "bad")]
-    runs = gl.sweep(corpus_of(texts, ["good", "bad"] * 30), "majority", "kept", 1, negative_slope=0)
+    earlier = {"negative_slope": 0, "warmup_steps": 0}
+    runs = gl.sweep(corpus_of(texts, ["good", "bad"] * 30), "majority", "kept", 1, **earlier)
     assert runs["run"].item() == "46563dfd03a1f0d32e0ae9462f46f85b"
 
 

@@ -5,8 +5,9 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
-from conftest import dask_cluster, until
+from conftest import corpus_of, dask_cluster, until
 
 import grandma_lib as gl
 from grandma_lib.core import cache
@@ -103,6 +104,18 @@ def test_a_failed_run_is_reported_and_the_rest_go_on(reviews, empty_cache, monke
         runs = gl.sweep(reviews, ["bigru", "bigru_attn"], "kept", 1, "smoke", workers=1)
     assert runs["accuracy"].isna().tolist() == runs["error"].notna().tolist() == [True, False]
     assert len(entries(empty_cache)) == 1
+
+
+def test_the_class_profile_does_not_keep_an_epoch_from_before_it_has_learned():
+    """The labels are noise, so the untrained network has the best validation score."""
+    generator = np.random.default_rng(0)
+    texts = [" ".join(f"w{n}" for n in generator.integers(300, size=6)) for _ in range(1200)]
+    corpus = corpus_of(texts, ["a", "b"] * 600)
+
+    def best_epoch(**settings):
+        return gl.sweep(corpus, "bigru", "kept", 1, workers=1, **settings)["best_epoch"].item()
+
+    assert best_epoch(warmup_steps=0) < 3 <= best_epoch()  # an epoch has 17 steps
 
 
 def test_a_cache_that_cannot_be_written_gives_one_error_before_training(reviews, empty_cache):

@@ -51,6 +51,7 @@ class Settings:
     batch_size: int = 32
     epochs: int = 8
     patience: int = 2
+    warmup_steps: int = 0  # an epoch that ends before this step is kept only if it is the last
     lr: float = 1e-3
     encoder_lr: float = 2e-5
 
@@ -84,6 +85,7 @@ _CLASS = Settings(
     hidden_size=32,
     negative_slope=0.1,  # with a plain ReLU, a whole layer sometimes dies and stays at chance
     epochs=6,
+    warmup_steps=50,  # a few dozen validation texts can make an untrained network look best
     lr=2e-3,
 )
 _SMOKE = replace(
@@ -96,6 +98,7 @@ _SMOKE = replace(
     fusion_size=16,
     hidden_size=8,
     negative_slope=0.0,
+    warmup_steps=0,
     epochs=2,
 )
 PROFILES = {"smoke": _SMOKE, "class": _CLASS, "paper": Settings()}
@@ -161,7 +164,7 @@ def _checked(name: str, value: Any) -> Any:
         raise GrandmaError(f"{name} is {value!r}; give a number.") from None
     if isinstance(default, int):
         number = int(number) if isinstance(number, float) and number.is_integer() else number
-        return whole_number(name, number, least=0 if name == "seed" else 1)
+        return whole_number(name, number, least=0 if name in ("seed", "warmup_steps") else 1)
     least = 0.0 if name in ("dropout", "margin", "negative_slope") else math.ulp(0)
     if not isinstance(number, numbers.Real) or not least <= float(number) < 1:
         raise GrandmaError(f"{name} is {value!r}; give a number between 0 and 1.")

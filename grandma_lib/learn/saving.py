@@ -18,7 +18,7 @@ from grandma_lib.learn.models import neural_models
 from grandma_lib.learn.network import Network, Shape
 from grandma_lib.learn.trainer import Fit, repeatable
 
-MODEL_FORMAT = 4  # earlier formats lack the setting `negative_slope`, and get its default of 0
+MODEL_FORMAT = 4  # earlier formats lack `negative_slope` and `warmup_steps`, which default to 0
 
 
 @dataclass(eq=False, repr=False)

@@ -180,7 +180,8 @@ def fit(
         loss = float(-np.log(shares[np.arange(len(truth)), truth] + 1e-9).mean())
         brier = float(np.square(shares - np.eye(shares.shape[1])[truth]).sum(1).mean())
         merit = (-brier,) if average else (accuracy, -loss)
-        if merit > best.merit:
+        best_is_too_early = best.epoch * steps_an_epoch < settings.warmup_steps
+        if merit > best.merit or best_is_too_early:
             weights = {name: value.clone() for name, value in judged.state_dict().items()}
             best = Checkpoint(epoch, merit, weights)
         made.history.append(

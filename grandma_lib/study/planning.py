@@ -117,8 +117,9 @@ class Study:
             del used["max_words"], used["token_rules"]
         if used["language"] == ENGLISH:  # as before there were others
             del used["language"]
-        if not used.get("negative_slope"):  # as before there was a choice of activation
-            used.pop("negative_slope", None)
+        for later in ("negative_slope", "warmup_steps"):  # at 0, as before they existed
+            if not used[later]:
+                del used[later]
         self._require_its_language(model)
         outside = resources(model, self.settings_of(model))
         if self._reads_given_trees(model):
