@@ -8,6 +8,7 @@ the paper's Rotten Tomatoes file.
 
 import argparse
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from study_plans.blocks import NARROW
@@ -42,7 +43,7 @@ if __name__ == "__main__":
         ("2,000 IMDB reviews", long_texts(args.data), ["bigru", "bigru+tree"], 2),
     ]:
         for recipe in ("plain", "steady"):
-            settings = NARROW | {"recipe": recipe, "vectors": vectors_in(args.data)}
+            settings: dict[str, Any] = NARROW | {"recipe": recipe, "vectors": vectors_in(args.data)}
             runs = gl.sweep(
                 corpus, models, "kept", splits, "paper", workers=args.workers, **settings
             )

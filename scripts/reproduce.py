@@ -26,6 +26,8 @@ def chosen_blocks(names: list[str], quick: bool) -> list[Block]:
     blocks = [BLOCKS[choose("block", name, BLOCKS)] for name in names or BLOCKS]
     if not quick:
         return blocks
+    if not names:  # a variant only repeats a corpus that another block covers
+        blocks = [one for one in blocks if not one.variant]
     blocks = [one._replace(arms=QUICK_ARMS) for one in blocks if set(QUICK_ARMS) <= set(one.arms)]
     if not blocks:
         raise gl.GrandmaError(f"{', '.join(names)} has no counting baseline. Leave out --quick.")

@@ -55,8 +55,8 @@ def small_study(serve, tmp_path, monkeypatch):
     [block] = reproduce.chosen_blocks(["sarcasm"], quick=True)
     running.run_block(block, tmp_path / "their data", tmp_path / "published")
 
-    def run(out="mine"):
-        folders = ["--data", str(tmp_path / "data"), "--out", str(tmp_path / out)]
+    def run():
+        folders = ["--data", str(tmp_path / "data"), "--out", str(tmp_path / "mine")]
         return reproduce.main(["sarcasm", "--quick", *folders])
 
     return run
@@ -83,25 +83,44 @@ def test_a_published_difference_outside_your_interval_does_not_agree(small_study
     assert not pd.read_csv(tmp_path / "mine/comparison.csv")["agrees"].item()
 
 
-def test_it_resumes_from_its_folder_and_keeps_what_another_process_added(small_study, monkeypatch):
+def test_it_resumes_from_the_arms_in_its_folder(small_study, monkeypatch, tmp_path):
     sweep = gl.sweep
     swept = []
 
-    def interrupted(corpus, model, condition, *arguments, **settings):
-        swept.append(condition)
-        if swept == ["kept", "stripped"]:
-            raise KeyboardInterrupt
-        if swept == ["kept", "stripped", "stripped", "kept"]:
-            assert small_study("shared") == 0  # it overtakes this process
-        return sweep(corpus, model, condition, *arguments, **settings)
+    def recorded(corpus, model, conditions, *arguments, **settings):
+        swept.append(conditions)
+        return sweep(corpus, model, conditions, *arguments, **settings)
 
-    monkeypatch.setattr(gl, "sweep", interrupted)
+    def killed_after_one_arm(*arguments, **options):
+        save_runs(*arguments, **options)
+        monkeypatch.setattr(gl, "save_runs", save_runs)
+        raise KeyboardInterrupt
+
+    save_runs = gl.save_runs
+    monkeypatch.setattr(gl, "sweep", recorded)
+    monkeypatch.setattr(gl, "save_runs", killed_after_one_arm)
     with pytest.raises(KeyboardInterrupt):
         small_study()
+    monkeypatch.setenv("GRANDMA_CACHE", str(tmp_path / "another machine"))
     assert small_study() == small_study() == 0
-    assert swept == ["kept", "stripped", "stripped"]
-    assert small_study("shared") == 0
-    assert swept[3:] == ["kept", "kept", "stripped"]
+    assert swept == [["kept", "stripped"], ["stripped"]]
+
+
+def test_an_arm_that_another_process_adds_meanwhile_is_kept(small_study, monkeypatch, tmp_path):
+    sweep = gl.sweep
+
+    def run(condition):
+        block = blocks.BLOCKS["sarcasm"]._replace(arms=[("bag_of_words", condition)])
+        running.run_block(block, tmp_path / "data", tmp_path / "mine")
+
+    def overtaken(*arguments, **settings):
+        monkeypatch.setattr(gl, "sweep", sweep)
+        run("stripped")
+        return sweep(*arguments, **settings)
+
+    monkeypatch.setattr(gl, "sweep", overtaken)
+    run("kept")
+    assert list(gl.load_runs(tmp_path / "mine")["condition"]) == ["stripped"] * 3 + ["kept"] * 3
 
 
 def test_other_rows_and_a_damaged_download_are_refused(small_study, server, tmp_path, capsys):
@@ -122,7 +141,7 @@ def test_it_never_writes_among_tracked_files(capsys):
 
 def test_the_quick_tier_covers_every_published_corpus():
     covered = {block.name for block in reproduce.chosen_blocks([], quick=True)}
-    assert covered >= set(pd.read_csv(ROOT / "figures/corpora.csv")["corpus"])
+    assert covered == set(pd.read_csv(ROOT / "figures/corpora.csv")["corpus"])
 
 
 def test_every_download_is_pinned():

@@ -1,6 +1,8 @@
 """Train a block's arms into an output folder, and skip those that are already there."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,7 @@ from filelock import FileLock
 
 import grandma_lib as gl
 from grandma_lib.core.cache import entry_path, key_of
+from grandma_lib.learn.baselines import BASELINES
 from grandma_lib.study.planning import Study
 from study_plans import controls
 from study_plans.blocks import Arm, Block
@@ -39,14 +42,24 @@ def run_block(block: Block, data: Path, out: Path) -> None:
     _register_additions(block, study)
 
     table = out / block.table
-    for arm in block.arms:
-        if _is_finished(study, arm, block.splits, table):
-            continue
-        runs = gl.sweep(corpus, *arm, block.splits, "paper", **settings)
+    missing = [arm for arm in block.arms if not _is_finished(study, arm, block.splits, table)]
+    for model, conditions in _sweeps(missing):
+        runs = gl.sweep(corpus, model, conditions, block.splits, "paper", **settings)
         if len(errors := runs["error"].dropna()):
-            raise gl.GrandmaError(f"{block.name}: {arm[0]}, {arm[1]} failed. {errors.iloc[0]}")
-        _store(runs, table)
-        print(f"{block.name}: {arm[0]}, {arm[1]}: {runs['accuracy'].mean():.1%}", flush=True)
+            raise gl.GrandmaError(f"{block.name}: a run of {model} failed. {errors.iloc[0]}")
+        for condition, arm in runs.groupby("condition", sort=False):
+            _store(arm, table)
+            print(f"{block.name}: {model}, {condition}: {arm['accuracy'].mean():.1%}", flush=True)
+
+
+def _sweeps(arms: list[Arm]) -> Iterator[tuple[str, list[str]]]:
+    """A baseline's arms share a sweep, because tokenising takes longer than training them."""
+    for model, own in groupby(arms, key=lambda arm: arm[0]):
+        conditions = [condition for _, condition in own]
+        if model in BASELINES:
+            yield model, conditions
+        else:
+            yield from ((model, [condition]) for condition in conditions)
 
 
 def _register_additions(block: Block, study: Study) -> None:
