@@ -34,6 +34,7 @@ reproduce: $(READY)
 
 # Rewrites the notebooks' stored outputs, figures/ and the tables in docs/.
 publish: $(READY)
+	$(BIN)/python scripts/study_summaries.py
 	$(BIN)/python scripts/publish.py
 	$(BIN)/python scripts/doc_tables.py
 

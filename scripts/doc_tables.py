@@ -28,7 +28,7 @@ def few_splits() -> pd.DataFrame:
     table = published("few_splits")
     alarms = table["false_alarms"].map("{:.1%}".format)
     widths = (100 * table["half_width"]).map("{:.1f}".format)
-    return table[["splits"]].assign(**{"false alarms": alarms, "half-width in points": widths})
+    return table[["splits"]].assign(**{"false positives": alarms, "half-width in points": widths})
 
 
 def recipes() -> pd.DataFrame:
@@ -69,6 +69,8 @@ TABLES: dict[str, Callable[[], pd.DataFrame]] = {
     "minilm": lambda: study.listed("corpus == 'SST, MiniLM'").drop(columns="corpus"),
     "predictions": study.predictions,
     "third predictions": third_plan.predictions,
+    "marks only": third_plan.marks_only,
+    "cues": third_plan.cues,
     "secondary": lambda: study.listed("family.str.startswith('secondary')"),
     "kinds": study.kinds,
     "accuracies": study.accuracies,

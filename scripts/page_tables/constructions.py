@@ -1,5 +1,6 @@
 """How well the rules name the constructions, from figures/construction_*.csv."""
 
+from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
@@ -66,7 +67,7 @@ def coverage() -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-TABLES = {
+TABLES: dict[str, Callable[[], pd.DataFrame]] = {
     "construction accuracy": accuracy,
     "comma classes": partial(by_class, commas=True),
     "other classes": partial(by_class, commas=False),

@@ -1,40 +1,42 @@
-"""The third plan's comparisons, beside what was predicted for them."""
-
-from functools import cache
+"""The third plan's tables."""
 
 import pandas as pd
-from study_plans.comparisons import KEYS, differences, stored_runs
+from study_plans.blocks import THIRD_PLAN
+from study_plans.comparisons import KEYS
+from study_plans.corpora import CORPORA
 
-from grandma_lib.stats.intervals import holm
-from grandma_lib.stats.verdicts import Verdict
-from page_tables.cells import ROOT, published
-from page_tables.study import judged
-
-
-@cache
-def results() -> pd.DataFrame:
-    """Each planned comparison, with its verdict if it has been run. Each part is a Holm family."""
-    found = differences(stored_runs(ROOT / "figures"))
-    table = published("third_plan_predicted").merge(found, "left", KEYS)
-    table["p_holm"] = (
-        table["p_value"].fillna(1.0).groupby(table["part"]).transform(lambda p: holm(list(p)))
-    )
-    table["within_margin"] = table["within_margin"].eq(True)
-    table["verdict"] = [
-        "not run" if pd.isna(row.difference) else Verdict.of(*row).value
-        for row in table[["difference", "p_holm", "within_margin"]].itertuples(index=False)
-    ]
-    table["held"] = (100 * table["difference"]).between(table["least"], table["most"])
-    return table
+import grandma_lib as gl
+from page_tables import study
+from page_tables.cells import ROOT, grid, published
 
 
 def predictions() -> pd.DataFrame:
-    table = results()
-    finished = table.dropna(subset="difference")
-    ranges = [f"{row.least:g} to {row.most:g}".replace("-", "−") for row in table.itertuples()]
-    cells = table[KEYS].assign(
-        range=ranges,
-        found=pd.Series(judged(finished), finished.index, dtype=str),
-        held=finished["held"].map({True: "yes", False: "no"}).astype(str),
+    planned = published("third_plan_predicted")
+    ranges = [f"{row.least:g} to {row.most:g}".replace("-", "−") for row in planned.itertuples()]
+    results = published("third_plan_results")
+    found = results[KEYS].assign(
+        found=study.judged(results), held=results["held"].map({True: "yes", False: "no"})
     )
-    return cells.fillna({"found": "not run yet", "held": ""})
+    table = planned[KEYS].assign(range=ranges).merge(found, "left", KEYS)
+    return table.fillna({"found": "not run yet", "held": ""})
+
+
+def marks_only() -> pd.DataFrame:
+    rows = []
+    for key, block in THIRD_PLAN.items():
+        if key.startswith("marks_only"):
+            corpus = CORPORA[block.corpus].name
+            alone = gl.load_runs(ROOT / "figures" / block.table).groupby("model")["accuracy"].mean()
+            counting = study.runs().query("corpus == @corpus and model == 'bag_of_words'")
+            full = counting.groupby("condition")["accuracy"].mean()
+            scores = [alone["majority"], alone["bag_of_words"], full["stripped"], full["kept"]]
+            rows.append([corpus, *(f"{score:.1%}" for score in scores)])
+    columns = ["corpus", "most common class", "marks only", "words only", "words and marks"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def cues() -> pd.DataFrame:
+    table = published("third_plan_results").query("adding == 'the cue'")
+    table = table.assign(cue=table["corpus"].str.removeprefix("SST, ").str.capitalize())
+    names = {"bigru_attn+tree": "The paper's encoder", "bigru_attn+childsum": "Tree-LSTM"}
+    return grid(table, ["cue"], "model", study.judged(table)).rename(columns=names)
