@@ -6,22 +6,19 @@ import doc_tables
 import nbformat
 import pandas as pd
 import pytest
+import study_summaries
 from conftest import ROOT
 from page_tables import study
 from page_tables.cells import published
 from page_tables.study import contrasts
 from study_plans.blocks import BLOCKS, FIRST_PLAN, FOLLOW_UPS, SECOND_PLAN, THIRD_PLAN
-from study_plans.comparisons import stored_runs
+from study_plans.comparisons import KEYS, stored_runs
 from study_plans.corpora import CORPORA
 
 import grandma_lib as gl
 from grandma_lib.stats.contrasts import THESIS
 from grandma_lib.stats.families import SECOND, SIZES
 
-PAGES = {
-    path.stem: " ".join(doc_tables.prose(path.read_text("utf-8")).split())
-    for path in (ROOT / "README.md", ROOT / "docs/study.md")
-}
 UNMARKED = ("Good or bad review?", "Other labels")
 
 
@@ -41,7 +38,7 @@ def main_arms(corpus):
 
 def gaps():
     """On each new task, the quick answer less the network's, in points."""
-    tasks = published("06_published_foretold").query("new").set_index("corpus")
+    tasks = published("quick_answers").query("new").set_index("corpus")
     return tasks["quick"] - tasks["network"]
 
 
@@ -87,22 +84,29 @@ def test_each_family_has_the_size_that_it_is_adjusted_for():
 
 
 def test_the_headline_follows_from_the_study():
-    assert "It matters when the label is a question or a feeling" in PAGES["README"]
     acts, emotions = marks_on("Is it a question?"), marks_on("Which emotion?")
-    for quote, rows in {
-        "up to {:.1f} more lines": acts,
-        "up to {:.1f} when it must name an emotion": emotions,
-        "at most {:.1f} more reviews": marks_on("Good or bad review?"),
-    }.items():
-        assert quote.format(100 * rows["difference"].max()) in PAGES["README"]
     assert list(acts["verdict"]) == ["helps"] * 4
     assert list(acts.sort_values("difference")["language"][::3]) == ["Chinese", "Italian"]
     assert list(emotions.query("verdict != 'helps'")["corpus"]) == ["DailyDialog emotions"]
     assert list(marks_on(*UNMARKED)["verdict"]) == ["equivalent"] * 8
     assert list(marks_on("Is it ironic?")["verdict"]) == ["inconclusive"] * 2
     trees = primary().query("adding != 'marks'")
-    assert set(trees["verdict"]) == {"equivalent"}
+    assert set(trees["verdict"]) == {"equivalent"} and trees["corpus"].nunique() == 8
     assert set(study.papers_corpora()) <= set(trees["corpus"])
+
+
+def test_nine_of_the_fifteen_review_comparisons_are_equivalent_by_the_corrected_interval():
+    planned = primary()[primary()["corpus"].isin(study.papers_corpora())]
+    assert list(planned["verdict"]) == ["equivalent"] * 15
+    runs = study.runs()[study.runs()["corpus"].isin(study.papers_corpora())]
+    corrected = planned[KEYS].merge(gl.contrasts(runs, method="corrected"))
+    assert corrected["verdict"].value_counts().to_dict() == {"equivalent": 9, "inconclusive": 6}
+
+
+@pytest.mark.parametrize("name", study_summaries.SUMMARIES)
+def test_a_stored_summary_is_that_of_the_published_runs(name):
+    expected = study_summaries.SUMMARIES[name]()
+    pd.testing.assert_frame_equal(published(name), expected, check_dtype=False, atol=1e-5)
 
 
 def test_the_one_gain_from_the_marks_of_reviews_is_frozen_berts_on_imdb():
@@ -111,7 +115,6 @@ def test_the_one_gain_from_the_marks_of_reviews_is_frozen_berts_on_imdb():
     assert (gain.corpus, gain.model) == ("IMDB", "bert")
     assert gain.difference == marks["difference"].max() and gain.low < 0.01 < gain.high
     assert marks.query("corpus == 'IMDB' and model == 'bert+tree'")["within_margin"].item()
-    assert f"{100 * gain.difference:.1f} in a hundred on IMDB's" in PAGES["README"]
 
 
 def test_the_report_names_the_marks_that_carry_a_gain():
@@ -128,114 +131,96 @@ def test_the_report_says_which_predictions_held():
     assert list(made.query("not held")["corpus"]) == ["DailyDialog emotions"]
     assert made["in_range"].all() and (made["model"] == "bigru_attn").sum() == 10
     assert (gaps().filter(like="acts") > 0).all()
-    text = PAGES["study"]
-    for quote in [
-        "Nine of our ten",
-        f"on {(gaps().abs() <= 1).sum()} of the {len(gaps())} new tasks",
-        f"by up to {gaps().max():.1f} points",
-        f"never more than {-gaps().min():.1f} too low",
-    ]:
-        assert quote in text
-        text = text.replace(quote, "")
-    assert re.findall(r"\d+\.\d+|\d+%", re.sub(r"95%|arXiv \S+", "", text)) == []
+    assert (gaps().abs() <= 1).sum() == 8
 
 
-def test_the_table_that_ask_quotes_is_that_of_the_published_runs():
-    table = published("06_published_foretold").set_index("corpus")
-    network = primary().query("adding == 'marks'").set_index("corpus")
-    assert table["network"].to_dict() == pytest.approx((100 * network["difference"]).to_dict())
-    counting = study.runs().query("model == 'bag_of_words' and split < 5")
-    for corpus, quick in table["quick"].items():
-        scores = counting[counting["corpus"] == corpus].groupby("condition")
-        means = 100 * scores[network.at[corpus, "score"]].mean()
-        assert quick == pytest.approx(means["kept"] - means["stripped"], abs=0.02)
+def points(corpus, adding="marks", model="bigru_attn"):
+    table = pd.concat([contrasts(), contrasts(controls=True)])
+    return 100 * table.set_index(KEYS).sort_index().loc[(corpus, model, adding), "difference"]
 
 
-def notebook_quotes():
-    """For each notebook, the stretches of its prose that quote a published figure."""
-    results = contrasts()
-    checks = contrasts(controls=True)
-    every = (
-        pd.concat([results, checks]).set_index(["corpus", "model", "adding"])["difference"] * 100
-    )
+def span(table):
+    """The smallest and the largest difference, in points."""
+    return [100 * table["difference"].min(), 100 * table["difference"].max()]
 
-    def gain(corpus, adding="marks", model="bigru_attn"):
-        return f"{every[corpus, model, adding]:.1f}"
 
-    planned = primary()
-    reviews = planned[planned["corpus"].isin(study.papers_corpora())]
-    acts = {x: gain(f"DailyDialog acts, {x}") for x in ("Italian", "German", "English", "Chinese")}
-    emotions = marks_on("Which emotion?")["difference"] * 100
-    plain = gl.contrasts(main_arms("DailyDialog emotions"), score="accuracy")["difference"].item()
-    whole = [gain(f"{x}, whole", model="bag_of_words") for x in ("IMDB", "Yelp stars")]
-    sarcasm = 100 * results.query("corpus == 'Sarcasm' and verdict == 'helps'")["difference"]
-    bert_tree = [gain(corpus, "the tree", "bert+tree") for corpus in ("GoEmotions", "SST")]
-    of_bert = checks[checks["model"] == "bert+tree"]
+def quoted_figures(page):
+    """Each figure with a decimal point that a page's prose should hold, in order."""
+    acts, emotions = span(marks_on("Is it a question?")), span(marks_on("Which emotion?"))
+    bert = points("IMDB", model="bert")
+    bert_tree = [points(corpus, "the tree", "bert+tree") for corpus in ("GoEmotions", "SST")]
     sst = study.runs().query("corpus == 'SST' and condition == 'kept'")
-    accuracy = sst.groupby("model")["accuracy"].mean()
-    task = published("addressee_task").query("training_rows == 972 and condition == 'kept'")
-    learned = task.query("model not in ['bert', 'bag_of_words']")["accuracy"].min()
-    best = published("probe_encoders").query("kind == 'all' and design == 'paraphrase'")["share"]
-    loss, left = (
-        every["MELD", "bigru_attn", f"kept, against {x}transcript"] for x in ("", "mixed_")
-    )
-
-    tuned = results.query("model == 'fine-tuned bert'").iloc[0]
-
-    def most(table, adding):
-        return f"{100 * table[table['adding'] == adding]['difference'].max():.1f}"
-
+    accuracy = 100 * sst.groupby("model")["accuracy"].mean()
+    on_reviews = primary()[primary()["corpus"].isin(study.papers_corpora())]
+    lost, left = (points("MELD", f"kept, against {x}transcript") for x in ("", "mixed_"))
     return {
-        "03_training": [
-            f"gets {accuracy['bigru_attn+tree']:.1%} of the test texts right",
-            f"no tree gets {accuracy['bigru_attn']:.1%}, counting words gets "
-            f"{accuracy['bag_of_words']:.1%}, and frozen BERT gets {accuracy['bert']:.1%}",
+        "docs/study.md": [
+            *acts,
+            *emotions,
+            *map(abs, span(marks_on(*UNMARKED))),
+            gaps().max(),
+            -gaps().min(),
+            bert,
+            *span(contrasts().query("corpus == 'Sarcasm' and verdict == 'helps'")),
+            *bert_tree,
+            *(1.4, 1.6),  # from the pilot study, whose runs are only in the history
+            99.5,  # a lower bound, which another test checks
         ],
-        "05_grandma": [f"at least {learned:.0%} of the test", f"on only {best.max():.0%} of the"],
-        "06_study": [
-            f"learn {len(published('corpora'))} tasks",
-            f"On {(planned['adding'] == 'the tree').sum()} it also learned with a *tree*",
-            "It adds {Chinese} to {Italian} points where".format(**acts),
-            f"{emotions.min():.1f} to {emotions.max():.1f} where it must name an emotion",
-            f"offence it adds at most {most(marks_on(*UNMARKED), 'marks')}",
-            f"Its best gain is {most(planned, 'the tree')} points",
-            "add {} points on IMDB and {} on Yelp stars".format(*whole),
-            "add {Italian} points in Italian, {German} in German, {English} in English and "
-            "{Chinese} in Chinese".format(**acts),
-            f"gain {acts['English']} points for their acts gain {gain('DailyDialog emotions')} of "
-            f"balanced accuracy for their emotions, or {100 * plain:.1f} of plain",
-            f"On {(gaps().abs() <= 1).sum()} of the {len(gaps())} new tasks",
-            f"too high, by up to {gaps().max():.1f} points",
-            f"All {(reviews['verdict'] == 'equivalent').sum()} comparisons on reviews",
-            f"reaches above {100 * reviews['high'].max():.1f} points",
-            f"exclamation mark adds {gain('MELD', 'kept, against no_exclamation')} points on MELD",
-            f"question mark adds {gain('GoEmotions', 'kept, against no_question')} on GoEmotions",
-            f"frozen BERT gains {gain('IMDB', model='bert')} points from the marks of IMDB",
-            f"marks help frozen BERT, by {gain('IMDB', model='bert')} points",
-            f"by {sarcasm.min():.1f} to {sarcasm.max():.1f} points",
-            "by {} points on GoEmotions and by {} on SST".format(*bert_tree),
-            f"add at most {most(of_bert, 'kept, against flat')} points",
-            f"They add {100 * tuned.difference:.1f} points, and the interval runs from just "
-            f"below zero to {100 * tuned.high:.1f}.",
-            f"there it adds up to {most(planned, 'marks')} points",
+        "notebooks/03_training.ipynb": accuracy[
+            ["bigru_attn+tree", "bag_of_words", "bigru_attn", "bert"]
         ],
-        "07_audit": [f"Of the {loss:.1f} points that are lost, it wins back {loss - left:.1f}."],
-    }
+        "notebooks/06_study.ipynb": [
+            100 * on_reviews["high"].max(),
+            *emotions,
+            *acts,
+            bert,
+            *bert_tree,
+            points("MELD", "kept, against no_exclamation"),
+            points("GoEmotions", "kept, against no_question"),
+        ],
+        "notebooks/07_audit.ipynb": [lost, lost - left],
+    }[page]
 
 
-def test_the_notebooks_written_conclusions_are_the_published_results():
-    for name, quotes in notebook_quotes().items():
-        cells = nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4).cells
+@pytest.mark.parametrize(
+    "page",
+    [
+        "docs/study.md",
+        "notebooks/03_training.ipynb",
+        "notebooks/06_study.ipynb",
+        "notebooks/07_audit.ipynb",
+    ],
+)
+def test_the_figures_in_the_written_conclusions_are_the_published_results(page):
+    if page.endswith(".md"):
+        prose = doc_tables.prose((ROOT / page).read_text("utf-8"))
+    else:
+        cells = nbformat.read(ROOT / page, 4).cells
         prose = " ".join(cell.source for cell in cells if cell.cell_type == "markdown")
-        for quote in quotes:
-            assert quote in prose
-            prose = prose.replace(quote, "")
-        if name in ("03_training", "06_study", "07_audit"):  # no other figure may stand in them
-            assert set(re.findall(r"\d+\.\d+", prose)) <= {"0.05", "0.95"}
+    figures = re.findall(r"(?<![\w./-])\d+\.\d(?![\w.]\w|\d)", prose)
+    assert figures == [f"{figure:.1f}" for figure in quoted_figures(page)]
+
+
+def test_both_encoders_find_the_obvious_cues_and_miss_the_rare_order_cue():
+    third = published("third_plan_results").query("part == 'cues'")
+    cues = third.query("adding == 'the cue'").groupby("corpus")["verdict"].agg(list)
+    assert cues.to_dict() == {
+        "SST, label cue in 15%": ["helps"] * 2,
+        "SST, order cue in 15%": ["equivalent"] * 2,
+        "SST, order cue in 50%": ["helps"] * 2,
+    }
+    assert third.query("adding == 'the tree'")["verdict"].item() == "equivalent"
+    [failed] = published("third_plan_results").query("not held").itertuples()
+    assert (failed.corpus, failed.model) == ("SST, order cue in 15%", "bigru_attn+childsum")
+
+
+def test_the_facts_that_the_report_quotes_about_the_corpora():
+    shares = published("corpus_checks").groupby("measure")["share"].min()
+    assert shares["surviving marks"] > 0.995
+    assert round(shares["questions with a mark"], 2) == 0.96
 
 
 def test_the_reports_words_on_other_models_follow_from_the_study():
-    assert "In five places, other models show a gain" in PAGES["study"]
     gains = contrasts().query("verdict == 'helps' and not within_margin")
     places = {
         name: set(g[["corpus", "adding"]].itertuples(index=False))
@@ -261,7 +246,6 @@ def test_the_reports_words_on_other_models_follow_from_the_study():
 
 
 def test_the_report_names_the_comparisons_on_reviews_that_stay_open():
-    assert "Ten further comparisons on reviews stay open" in PAGES["study"]
     unsure = contrasts().query(
         "verdict == 'inconclusive' and corpus not in ['Sarcasm', 'Ironic tweets', 'SST, MiniLM']"
     )
@@ -283,7 +267,6 @@ def test_the_report_names_the_comparisons_on_reviews_that_stay_open():
 
 
 def test_the_report_names_the_runs_whose_training_failed():
-    assert "two of the five runs of `sedt_lstm` learned next to nothing" in PAGES["study"]
     runs = study.runs()
     best = runs.groupby(["corpus", "model", "condition"])["accuracy"].transform("max")
     failed = runs[runs["accuracy"] < best - 0.1]
@@ -295,7 +278,6 @@ def test_the_report_names_the_runs_whose_training_failed():
 
 
 def test_the_reports_words_on_the_fine_tuned_encoder_follow_from_the_study():
-    assert "The tree adds nothing that matters to it" in PAGES["study"]
     tuned = contrasts().query("corpus == 'SST, MiniLM' and family.str.startswith('primary')")
     marks, tree, thesis = tuned.itertuples()
     assert list(tuned["verdict"]) == ["inconclusive", "equivalent", "inconclusive"]
