@@ -18,7 +18,7 @@ import psutil
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 
-from grandma_lib.batch.notebooks import digest_of, read_notebook
+from grandma_lib.batch.notebooks import as_report, digest_of, read_notebook
 from grandma_lib.batch.record import OUT_VARIABLE
 from grandma_lib.core.cache import replacing
 from grandma_lib.core.errors import GrandmaError
@@ -62,7 +62,7 @@ def execute(source: Path, parameters: dict[str, Any], target: Path) -> tuple[str
         template = str(scratch).replace("{", "{{").replace("}", "}}")  # papermill formats paths
         run = partial(
             papermill.execute_notebook,
-            read_notebook(source),
+            as_report(read_notebook(source), parameters),
             template,
             parameters,
             kernel_name="python3",

@@ -13,6 +13,9 @@ from grandma_lib.core.cache import key_of
 from grandma_lib.core.errors import GrandmaError, choose
 from grandma_lib.core.files import File, bundled, existing
 
+_OWN_MATERIAL = ("corpus", "model", "runs")  # the parameters that turn a lesson into a report
+_TEACHING = frozenset(["lesson", "exercise", "solution", "open"])  # tags
+
 
 def packaged() -> dict[str, Path]:
     """The package's own notebooks."""
@@ -77,6 +80,18 @@ def declared_by_the_one_taking(names: Iterable[str]) -> dict[str, Any]:
         if set(parameters_of(notebook)) == set(names):
             return declared_by(notebook)
     return {}
+
+
+def as_report(notebook: Any, parameters: dict[str, Any]) -> Any:
+    """The notebook without the cells that only teach, if it is given the user's own material."""
+    defaults = parameters_of(notebook)
+    if all(parameters.get(name) in (None, defaults.get(name)) for name in _OWN_MATERIAL):
+        return notebook
+    notebook.cells = [
+        cell for cell in notebook.cells if _TEACHING.isdisjoint(cell.metadata.get("tags", []))
+    ]
+    notebook.metadata.setdefault("grandma", {})["is_report"] = True
+    return notebook
 
 
 def digest_of(notebook: Any) -> str:

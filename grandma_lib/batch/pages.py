@@ -33,13 +33,15 @@ def without_widgets(notebook: Any) -> Any:
 def write_page(notebook: Any, path: Path, neighbours: list[str], footer: str = "") -> None:
     """One page, with links to the index and to the others of its run. The footer is HTML."""
     notebook = without_widgets(notebook)
+    if notebook.metadata.get("grandma", {}).get("is_report"):
+        _put_answer_first(notebook)
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = re.sub(r"\$\$(.+?)\$\$", _formula, cell.source, flags=re.DOTALL)
             cell.source = _LINK.sub(partial(_relinked, neighbours), cell.source)
         elif _FOLDED & set(cell.metadata.get("tags", [])):
             _fold(cell)
-        elif "hide-code" in cell.metadata.get("tags", []):
+        elif "hide-code" in cell.metadata.get("tags", []) or _is_collapsed(cell):
             cell.metadata["transient"] = {"remove_source": True}
         for output in cell.get("outputs", []):
             _as_html(output.get("data", {}), output.get("metadata", {}))
@@ -55,6 +57,19 @@ def write_page(notebook: Any, path: Path, neighbours: list[str], footer: str = "
     body = f"{before}</main><footer>{footer}</footer>{after}"
     with replacing(path) as scratch:
         scratch.write_text(f"{head}<style>{_STYLE}</style></head>{body}", "utf-8", errors="replace")
+
+
+def _put_answer_first(notebook: Any) -> None:
+    """Move the answer's output up to just below the title."""
+    title, *rest = notebook.cells
+    answers = [cell for cell in rest if "answer" in cell.metadata.get("tags", [])]
+    for cell in answers:
+        cell.metadata["transient"] = {"remove_source": True}
+    notebook.cells = [title, *answers, *(cell for cell in rest if cell not in answers)]
+
+
+def _is_collapsed(cell: Any) -> bool:
+    return cell.metadata.get("jupyter", {}).get("source_hidden", False)
 
 
 @cache
