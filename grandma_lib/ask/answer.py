@@ -106,7 +106,7 @@ class Answer:
             f"trained it {self.runs['split'].nunique()} times for each condition, and always "
             "tested it on rows that it had not seen.",
             "Differences are in percentage points, with 95% confidence intervals in brackets. The "
-            f"margin is {100 * self.margin:g}: a smaller gain counts as too small to matter.",
+            f"margin, in points, is {100 * self.margin:g}. A smaller gain is too small to matter.",
             "The question about all marks is tested by itself. The other comparisons are tested "
             "together, with Holm's correction, so each of them needs stronger evidence.",
         )
@@ -144,7 +144,7 @@ class Answer:
 
     def _repr_html_(self) -> str:
         sections = {
-            "Which marks carry the gain?": self.marks,
+            "Does any one kind of mark matter?": self.marks,
             "Which classes suffer?": self.classes,
             "What if the model is given transcripts?": self.transcripts,
             "Would a neural network agree?": self.reach,

@@ -16,10 +16,10 @@ from grandma_lib.stats.words import (
     in_points,
     matters,
     meaning,
+    points,
     reasons,
     scales,
     score_name,
-    signed,
 )
 from grandma_lib.text.marks import in_plural
 
@@ -27,22 +27,21 @@ from grandma_lib.text.marks import in_plural
 _TRANSCRIPTS = {
     "transcript": (
         "marks at test time",
-        "This is what a model that was trained with punctuation loses on transcripts.",
+        "What a model that was trained with punctuation loses on transcripts",
     ),
     "mixed_transcript": (
-        "…against mixed training",
-        "This is the loss that remains if we strip half of the training texts, which we call mixed "
-        "training.",
+        "…after mixed training",
+        "What it still loses after mixed training, in which half of the texts are stripped",
     ),
-    "mixed": ("marks throughout training", "This is what mixed training costs on punctuated text."),
-    RECOVERY: ("mixed training", "This is what mixed training wins back on transcripts."),
+    "mixed": ("marks throughout training", "What mixed training costs on punctuated text"),
+    RECOVERY: ("mixed training", "What mixed training wins back on transcripts"),
 }
 _CLASSES_IN_A_HEADLINE = 3
 _CLASSES_LISTED = 5
 
 
 def name_of(condition: str) -> str:
-    """What a comparison measures the gain of. The figure and the text both call it this."""
+    """What a comparison measures the gain of. The figure uses this as its label."""
     if condition in _TRANSCRIPTS:
         return _TRANSCRIPTS[condition][0]
     return "all marks" if condition == "stripped" else in_plural(condition.removeprefix("no_"))
@@ -76,7 +75,7 @@ def figure_title(found: Findings) -> str:
     row = found.row("stripped")
     if found.already_stripped:
         return "These texts have almost no punctuation left to remove"
-    return f"Overall, punctuation adds {signed(row.difference)} points: {meaning(row)}"
+    return f"Overall, punctuation adds {points(row.difference)}: {meaning(row)}"
 
 
 def _advice(found: Findings) -> str:
@@ -180,16 +179,16 @@ def on_transcripts(found: Findings) -> list[str]:
     else:
         headline = "These texts cannot settle how a model would do on transcripts."
     lines = [
-        f"{_line(found.row(condition), found.margin)} {explanation}"
+        _line(found.row(condition), found.margin, explanation)
         for condition, (_, explanation) in _TRANSCRIPTS.items()
     ]
     return [headline, *lines]
 
 
-def _line(row: Any, margin: float) -> str:
+def _line(row: Any, margin: float, subject: str = "") -> str:
     """One comparison. Where its interval seems to contradict its verdict, the reason follows."""
     size = in_points(row.difference, row.low, row.high)
-    sentences = [f"{name_of(row.condition).capitalize()}: {size}, {meaning(row)}."]
+    sentences = [f"{subject or name_of(row.condition).capitalize()}: {size}, {meaning(row)}."]
     if row.within_margin and max(-row.low, row.high) > margin:
         sentences.append(grounds(row))
     if excludes_zero(row) and not Verdict(row.verdict).is_effect:
@@ -199,16 +198,16 @@ def _line(row: Any, margin: float) -> str:
 
 def against_a_network() -> list[str]:
     """How well did this model predict a neural network's gain in the published study?"""
-    tasks = pd.read_csv(bundled("figures") / "06_published_foretold.csv").query("new")
+    tasks = pd.read_csv(bundled("figures") / "quick_answers.csv").query("new")
     gaps = tasks["quick"] - tasks["network"]
     no_gain = tasks.loc[tasks["quick_verdict"] == Verdict.EQUIVALENT, "network"]
     return [
-        f"On {(gaps.abs() <= 1).sum()} of {len(tasks)} tasks, this quick answer was within one "
-        "point of what punctuation added to a small neural network.",
-        f"These are the new tasks of our published study, in {tasks['language'].nunique()} "
+        f"On {(gaps.abs() <= 1).sum()} of {len(tasks)} tasks, this quick method and a small neural "
+        "network agreed to within one point on what punctuation adds.",
+        f"These tasks are part of our study, and cover {tasks['language'].nunique()} "
         f"languages. The quick answer was never more than {-gaps.min():.1f} points too low, but up "
         f"to {gaps.max():.1f} too high. On the {len(no_gain)} tasks where it found the gain too "
         f"small to matter, the network gained at most {no_gain.max():.1f}.",
-        "A bag-of-words model ignores word order. So it overrates a mark that word order can "
-        "replace, as in an English question, and it cannot see what a mark does by its position.",
+        "A bag-of-words model ignores word order. So it overrates the English question mark, "
+        "which a network can do without, and it cannot see what a mark does by its position.",
     ]

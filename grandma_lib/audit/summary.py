@@ -42,7 +42,7 @@ def summarise(found: Findings) -> Shown:
         details += _on_stripping(found, stripped)
     for other in found.other_changes()[:1].itertuples():
         details.append(
-            f"Among the other changes, the clearest effect came from “{describe(other.change)}” "
+            f"Among the other changes, the strongest evidence is for “{describe(other.change)}” "
             f"({other.change}), which flipped {other.flips:,} of {counted(other.changed, 'text')}."
         )
     if stripped and found.by_class is not None:

@@ -237,7 +237,7 @@ class Notebook:
                 scratch.write_bytes(data)
 
     def agree(
-        self, yours: Iterable[Any], librarys: Iterable[Any], what: str, within: float = 1e-5
+        self, computed: Iterable[Any], expected: Iterable[Any], what: str, within: float = 1e-5
     ) -> page.Shown:
         """Whether a cell's results are the library's. Numbers may differ by the share `within`."""
 
@@ -246,19 +246,19 @@ class Notebook:
                 return np.shape(a) == np.shape(b) and np.allclose(a, b, rtol=within, atol=1e-5)
             return bool(a == b)
 
-        yours, librarys = list(yours), list(librarys)
-        if len(yours) != len(librarys):
+        computed, expected = list(computed), list(expected)
+        if len(computed) != len(expected):
             return page.say(
-                f"These lines give {len(yours):,} {what}, and the library {len(librarys):,}."
+                f"Our code gives {len(computed):,} {what}, and the library {len(expected):,}."
             )
-        if wrong := [(a, b) for a, b in zip(yours, librarys, strict=True) if not same(a, b)]:
+        if wrong := [(a, b) for a, b in zip(computed, expected, strict=True) if not same(a, b)]:
             return page.say(
-                f"These lines differ from the library on {len(wrong):,} of {len(yours):,} {what}.",
-                f"The first, from these lines: {shortened(wrong[0][0], 300)}",
-                f"From the library: {shortened(wrong[0][1], 300)}",
+                f"Our code and the library differ on {len(wrong):,} of {len(computed):,} {what}.",
+                f"In the first such case, our code gives {shortened(wrong[0][0], 300)}",
+                f"The library gives {shortened(wrong[0][1], 300)}",
             )
-        which = f"all {len(yours):,}" if len(yours) > 1 else "the"
-        return page.say(f"These lines agree with the library on {which} {what}.")
+        which = {1: "the", 2: "both"}.get(len(computed), f"all {len(computed):,}")
+        return page.say(f"Our code and the library agree on {which} {what}.")
 
 
 def start(namespace: dict[str, Any], **usual: Any) -> Notebook:

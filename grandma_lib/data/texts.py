@@ -99,7 +99,9 @@ def cautions(frame: pd.DataFrame, language: str) -> list[str]:
         if copies := tested.isin(lowered[frame["split"] == "train"]).sum():
             found.append(f"{copies:,} test texts also occur in train. The given split leaves them.")
     elif copies := lowered.duplicated().sum():
-        found.append(f"{copies:,} texts repeat an earlier one. The splits allow for that.")
+        found.append(
+            f"{copies:,} texts repeat an earlier one. No random split separates the copies."
+        )
     for label, count in frame["label"].value_counts().items():
         if label and count < max(10, len(frame) / 20 / frame["label"].nunique()):
             harm = "it is too small to split" if count < 2 else "its scores will be noisy"

@@ -56,7 +56,12 @@ def grounds(row: Any) -> str:
 
 def in_points(difference: float, low: float, high: float) -> str:
     """A difference between shares, and its interval, as in "+1.2 points (+0.4 to +2.0)"."""
-    return f"{signed(difference)} points ({span(low, high) or 'no interval'})"
+    return f"{points(difference)} ({span(low, high) or 'no interval'})"
+
+
+def points(difference: float) -> str:
+    """An estimate, as in "+1.2 points". Unlike the end of an interval, it is never −0.0."""
+    return f"{signed(round(difference, 3))} points"
 
 
 def span(low: float, high: float) -> str:
@@ -67,8 +72,8 @@ def span(low: float, high: float) -> str:
 def signed(share: float) -> str:
     """A difference between shares, in points. A small loss is −0.0, so that an interval which
     takes in zero shows it."""
-    points = 0.0 if abs(share) < 1e-12 else 100 * share  # a rounding error's sign means nothing
-    return f"{points:+.1f}".replace("-", "−")
+    size = 0.0 if abs(share) < 1e-12 else 100 * share  # a rounding error's sign means nothing
+    return f"{size:+.1f}".replace("-", "−")
 
 
 def score_name(contrasts: pd.DataFrame) -> str:
@@ -149,12 +154,12 @@ def _scale(rows: pd.DataFrame) -> str:
     """What the models of one corpus scored, and what they were given."""
     first = rows.iloc[0]
     models = rows.drop_duplicates("model")
-    scores = listed([f"{row.model} scores {row.model_score:.1%}" for row in models.itertuples()])
-    sentences = [f"On {first.corpus}, in {score_name(rows)}, {scores}."]
+    scores = listed([f"{row.model_score:.1%} for {row.model}" for row in models.itertuples()])
+    sentences = [f"The {score_name(rows)} on {first.corpus} is {scores}."]
     if pd.notna(first.majority):
         sentences.append(f"Always predicting the most common class scores {first.majority:.1%}.")
     for read, readers in models[models["read"] != WHOLE].groupby("read"):
         sentences.append(f"The verdict on {listed(list(readers['model']))} rests on {read}.")
     if pd.notna(first.group):
-        sentences.append(f"Rows that share their {first.group} stayed on one side of each split.")
+        sentences.append(f"Texts with the same {first.group} stayed on one side of each split.")
     return " ".join(sentences)
