@@ -28,15 +28,10 @@ them in JupyterLab, a program in which you can change their code and run it."""
 
 
 def the_answer(study: nbformat.NotebookNode) -> list[nbformat.NotebookNode]:
-    """The first section on the large study: its words and its outputs, without its code."""
-    starts = [i for i, cell in enumerate(study.cells) if cell.source.startswith("## ")]
-    starts = [i for i in starts if not study.cells[i].source.startswith("## Your own")]
-    section = study.cells[starts[0] : starts[1]]
-    cells = [cell for cell in section if cell.metadata.slideshow.slide_type != "skip"]
-    for cell in cells:
-        if cell.cell_type == "code":
-            cell.metadata["transient"] = {"remove_source": True}
-    return cells
+    """The study's written answer, and its main figure, whose code a page hides."""
+    figure = next(cell for cell in study.cells if '"06_published_answer"' in cell.source)
+    answer = next(cell for cell in study.cells if cell.source.startswith("## The answer"))
+    return [answer, figure]
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ import pandas as pd
 import torch
 
 import grandma_lib as gl
-from grandma_lib.audit.models import adapter_for
+from grandma_lib.audit.models import predictor_for
 from grandma_lib.core.hub import SENTIMENT, encoder_folder, from_pretrained
 from grandma_lib.stats.intervals import clustered_mean, share_interval
 
@@ -60,7 +60,7 @@ def garden_paths(folder: Path) -> pd.DataFrame:
     found = {
         "garden path": saved[True],
         "control": saved[False],
-        "garden path less control": saved[True] - saved[False],
+        "garden path minus control": saved[True] - saved[False],
     }
     items = saved.index.get_level_values("item")  # the four suites vary the same items
     return pd.DataFrame(
@@ -91,7 +91,7 @@ def exclamations(path: Path) -> pd.DataFrame:
     tweets = ladders(path)
     feeling = tweets.groupby("ladder")["rating"].transform("mean")
     tweets = tweets[feeling.abs() >= FELT].assign(sign=np.sign(feeling))
-    scored = adapter_for(SENTIMENT).answers(tweets["text"]).shares
+    scored = predictor_for(SENTIMENT).answers(tweets["text"]).shares
     assert scored is not None
     shares = scored.loc[tweets["text"]]
     log_odds = np.log(shares["POSITIVE"] / shares["NEGATIVE"]).to_numpy()

@@ -107,18 +107,17 @@ def test_the_doctor_names_what_fails_and_what_to_do(empty_cache, monkeypatch, ca
     assert main(["doctor"]) == 1 and "GRANDMA_CACHE" in capsys.readouterr().err
 
 
-def test_the_core_path_fits_ninety_minutes_and_the_slides_follow_it():
+def test_the_lessons_fit_ninety_minutes_and_the_slides_stop_at_the_answer():
     words = slides = 0
     for notebook in NOTEBOOKS.values():
         is_homework = False
         for cell in notebook.cells:
-            if cell.source.startswith("## "):
-                is_homework = cell.source.splitlines()[0].endswith("(homework)")
+            is_homework = is_homework or cell.source.startswith("## Going further")
             kind = cell.metadata.slideshow.slide_type
             assert kind == "skip" or not is_homework
             slides += kind in ("slide", "subslide")
             words += len(cell.source.split()) * (cell.cell_type == "markdown" and not is_homework)
-    assert words < 45 * 90 and slides < 75
+    assert words < 60 * 90 and slides < 75  # a third of the class, at 180 words a minute
 
 
 def test_a_widget_shows_its_picture_and_the_reason_where_it_cannot_run():

@@ -3,6 +3,7 @@
 import re
 
 import doc_tables
+import nbformat
 import pytest
 from conftest import ROOT
 from page_tables.cells import published
@@ -32,18 +33,32 @@ def parser_quotes():
     ]
 
 
-def readme_quotes():
-    score = published("parser_scores").query("parser == 'base'").set_index("measure")["score"]
+def test_the_readmes_figures_are_the_published_ones():
+    parser = published("parser_scores").query("parser == 'base'").set_index("measure")["score"]
     task = published("addressee_task").query("training_rows == training_rows.max()")
     kept = task.query("condition == 'kept' and model != 'bag_of_words'")["accuracy"]
-    best = published("05_designs").query("design == 'paraphrase'").nlargest(1, "share").iloc[0]
-    return [
-        f"F1 {score['F1 with marks']:.1f} with them and {score['F1 without marks']:.1f} without",
-        f"reach {kept.min():.0%} to {kept.max():.0%}, and a stripped one stays at "
-        f"{task['accuracy'][task['condition'] == 'stripped'].item():.0%}",
-        f"{best.model}, does so for {best.share:.0%}",
-        f"chance is {best.chance:.0%}",
+    stripped = task.query("condition == 'stripped'")["accuracy"].item()
+    choice = published("probe_choice").query("kind == 'all'")
+    encoders = published("probe_encoders").query("kind == 'all' and design == 'paraphrase'")
+    shares = [kept.min(), kept.max(), stripped, choice["share"].max(), encoders["share"].max()]
+    marks = published("construction_scores").query("trees == 'gold'")
+    named_correctly = marks.query("label == predicted")["marks"].sum() / marks["marks"].sum()
+    shares += [choice["chance"].max(), named_correctly]
+    findings = re.search("(?s)## What else we found(.*)## Documentation", PAGES["README"])[1]
+    assert re.findall(r"\d+\.\d+|\d+%", findings) == [
+        f"{parser['F1 with marks']:.1f}",
+        f"{parser['F1 without marks']:.1f}",
+        *(f"{share:.0%}" for share in shares),
     ]
+
+
+def test_the_figures_in_the_answer_of_05_are_the_published_ones():
+    task = published("addressee_task").query("training_rows == 972 and condition == 'kept'")
+    learned = task.query("model not in ['bert', 'bag_of_words']")["accuracy"].min()
+    encoders = published("probe_encoders").query("kind == 'all' and design == 'paraphrase'")
+    cells = nbformat.read(ROOT / "notebooks/05_grandma.ipynb", 4).cells
+    [answer] = [cell.source for cell in cells if cell.source.startswith("## The answer")]
+    assert {f"{learned:.0%}", f"{encoders['share'].max():.0%}"} <= set(re.findall(r"\d+%", answer))
 
 
 def probe_quotes():
@@ -59,7 +74,6 @@ def probe_quotes():
     ("page", "quotes", "stretch"),
     [
         ("parser", parser_quotes, "## Scores(.*)## Long"),
-        ("README", readme_quotes, "## What else was found(.*)## Documentation"),
         ("probe", probe_quotes, "## Evidence that people made(.*)"),
     ],
 )

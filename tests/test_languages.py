@@ -97,4 +97,4 @@ def test_the_notebooks_use_multilingual_networks_and_leave_the_trees_out(run_not
     assert runs["vectors"]["bigru_attn"].str.startswith("multilingual@").all()
     assert runs["encoder"]["bert"].str.startswith(MULTILINGUAL.split("/")[1]).all()
     assert "in place of your texts" in run_notebook("02_trees", "nb.texts()", **given)[1]
-    assert "agree with the library" in run_notebook("01_data", **given)[1]
+    assert "library agree on" in run_notebook("01_data", **given)[1]

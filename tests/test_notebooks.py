@@ -40,7 +40,7 @@ def test_every_notebook_runs_from_a_bundle_with_no_network_and_trains_nothing(
     for name in NOTEBOOKS:
         html = (out / f"{name}.html").read_text("utf-8")
         assert "Settings: profile = smoke" in html and "<script" not in html.split("</head>")[0]
-        assert "differ from the library" not in html
+        assert "library differ on" not in html
     assert dead_links(out) == []
     assert len(gl.load_runs(out / "tables/04_runs.csv")) == 12
     assert {"04_forest.png", "05_grandma.png"} <= {path.name for path in out.glob("figures/*")}
@@ -122,8 +122,11 @@ def test_a_stored_notebook_is_a_whole_executed_lesson(name):
     assert cells[0].source.splitlines()[0].endswith("?") and "punctuation" in prose
     tags = [tag for cell in cells for tag in cell.metadata.get("tags", [])]
     assert (tags.count("exercise"), tags.count("solution"), tags.count("open")) == (2, 2, 1)
-    assert "These lines agree with the library" in str([cell.outputs for cell in code])
+    assert "library agree on" in str([cell.outputs for cell in code])
     assert all("slide_type" in cell.metadata.slideshow for cell in cells)
+    assert prose.count("## Going further") == 1
+    assert prose.index("## The answer") < prose.index("## Going further")
+    assert all(cell.metadata.jupyter.source_hidden for cell in code[:2])
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
@@ -140,7 +143,7 @@ def test_nbconvert_makes_slides_without_the_solutions(tmp_path):
     notebook = ROOT / "notebooks/04_ablation.ipynb"
     done = python("-m", "nbconvert", "--to", "slides", notebook, "--output-dir", tmp_path)
     deck = (tmp_path / "04_ablation.slides.html").read_text("utf-8")
-    assert done.returncode == 0 and deck.count("<section") > 10 and "(homework)" not in deck
+    assert done.returncode == 0 and deck.count("<section") > 10 and "Going further" not in deck
 
 
 @pytest.mark.slow
@@ -155,7 +158,7 @@ def test_the_site_links_only_to_itself(tmp_path):
         assert name not in re.search("<title>(.*)</title>", html)[1]
     assert dead_links(tmp_path) == []
     playground = (tmp_path / "05_grandma.html").read_text("utf-8").partition("The playground")[2]
-    assert "<svg" in playground.partition("notice the meaning")[0]
+    assert "<svg" in playground.partition("what the comma means")[0]
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ def test_an_authors_habits_do_not_count_as_a_gain():
     frame = pd.DataFrame(rows, columns=["text", "label", "user_id"])
     grouped = gl.load_corpus(frame)
     row, said = marks_add(grouped)
-    assert grouped.columns["group"] == "user_id" and "share their user_id" in said
+    assert grouped.columns["group"] == "user_id" and "the same user_id" in said
     assert row.verdict != "helps" == marks_add(gl.load_corpus(frame, group="none"))[0].verdict
 
 
