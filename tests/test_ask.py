@@ -14,7 +14,7 @@ from conftest import dead_links, grandma
 import grandma_lib as gl
 from grandma_lib.batch.parameters import meant
 from grandma_lib.stats.verdicts import Verdict
-from grandma_lib.stats.words import MANY_COMPARISONS, signed
+from grandma_lib.stats.words import MANY_COMPARISONS, points
 
 
 def texts(rows=600, loud=True):
@@ -67,8 +67,8 @@ def test_the_text_the_figure_and_the_table_give_one_sign_and_one_verdict(report)
     assert list(axes.lines[-3].get_xdata()) == pytest.approx(list(100 * report.table["difference"]))
     lines = f"{report.marks}\n{report.transcripts}".lower().splitlines()
     for row, name, word in list(zip(report.table.itertuples(), names, words, strict=True))[1:]:
-        [line] = [line for line in lines if line.startswith(f"{name}: ")]
-        assert line.startswith(f"{name}: {signed(row.difference)} ") and f"), {word}" in line
+        [line] = [line for line in lines if line.startswith(f"{name}: ") or f"“{name}”" in line]
+        assert f": {points(row.difference)} (" in line and f"), {word}" in line
         assert word.startswith("helps") == (row.verdict == "helps")
 
 
@@ -166,7 +166,7 @@ def test_the_saved_page_keeps_text_as_text_and_holds_no_result_of_ours(report, t
     page = report.save(tmp_path).read_text("utf-8")
     assert page.count("<img") == 1 and "600 rows" in page and "MELD" not in page
     assert "&lt;i&gt;dish" in page and "<i>" not in page and "<b>anger" not in page
-    assert page.index("Keep the punctuation") < page.index("<img") < page.index("Which marks")
+    assert page.index("Keep the punctuation") < page.index("<img") < page.index("<h2>")
     assert pd.read_csv(tmp_path / "ask_conditions.csv")["condition"][0] == "stripped"
 
 

@@ -34,14 +34,14 @@ _TRANSCRIPTS = {
         "What it still loses after mixed training, in which half of the texts are stripped",
     ),
     "mixed": ("marks throughout training", "What mixed training costs on punctuated text"),
-    RECOVERY: ("mixed training", "What mixed training wins back on transcripts"),
+    RECOVERY: ("recovered", "What mixed training wins back on transcripts"),
 }
 _CLASSES_IN_A_HEADLINE = 3
 _CLASSES_LISTED = 5
 
 
 def name_of(condition: str) -> str:
-    """What a comparison measures the gain of. The figure uses this as its label."""
+    """What a comparison measures the gain of. The figure and the text both call it this."""
     if condition in _TRANSCRIPTS:
         return _TRANSCRIPTS[condition][0]
     return "all marks" if condition == "stripped" else in_plural(condition.removeprefix("no_"))
@@ -179,8 +179,8 @@ def on_transcripts(found: Findings) -> list[str]:
     else:
         headline = "These texts cannot settle how a model would do on transcripts."
     lines = [
-        _line(found.row(condition), found.margin, explanation)
-        for condition, (_, explanation) in _TRANSCRIPTS.items()
+        _line(found.row(condition), found.margin, f"{explanation} (“{name}”)")
+        for condition, (name, explanation) in _TRANSCRIPTS.items()
     ]
     return [headline, *lines]
 

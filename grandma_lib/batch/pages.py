@@ -16,7 +16,7 @@ from grandma_lib.core.cache import replacing
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 _LINK = re.compile(r"(Next: )?\[([^]]*)\]\(([\w.-]+)\.ipynb\)")
-_FOLDED = {"parameters", "injected-parameters"}
+_FOLDED = {"parameters": "The parameters", "injected-parameters": "The values given for this run"}
 _STYLE = Path(__file__).with_name("pages.css").read_text("utf-8")
 
 
@@ -39,8 +39,8 @@ def write_page(notebook: Any, path: Path, neighbours: list[str], footer: str = "
         if cell.cell_type == "markdown":
             cell.source = re.sub(r"\$\$(.+?)\$\$", _formula, cell.source, flags=re.DOTALL)
             cell.source = _LINK.sub(partial(_relinked, neighbours), cell.source)
-        elif _FOLDED & set(cell.metadata.get("tags", [])):
-            _fold(cell)
+        elif folded := _FOLDED.keys() & set(cell.metadata.get("tags", [])):
+            _fold(cell, _FOLDED[folded.pop()])
         elif "hide-code" in cell.metadata.get("tags", []) or _is_collapsed(cell):
             cell.metadata["transient"] = {"remove_source": True}
         for output in cell.get("outputs", []):
@@ -90,10 +90,10 @@ def _title(notebook: Any, path: Path) -> str:
     return heading[1] if (heading := re.match("# (.+)", first)) else path.stem
 
 
-def _fold(cell: Any) -> None:
+def _fold(cell: Any, summary: str) -> None:
     """A reader of the page has no use for the parameters, so they open on a click."""
     code = html.escape(cell.source).replace("\n", "&#10;").replace("$", "&#36;")
-    cell.source = f"<details><summary>The parameters</summary><pre>{code}</pre></details>"
+    cell.source = f"<details><summary>{summary}</summary><pre>{code}</pre></details>"
     cell.cell_type = "markdown"
     for key in ("outputs", "execution_count"):
         cell.pop(key, None)

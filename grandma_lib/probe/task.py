@@ -59,4 +59,4 @@ def addressee_task(pairs: int = 54) -> Corpus:
         for shape, verb, who in options[:pairs]:
             for text, label in zip(shape, ("addressed", "object"), strict=True):
                 rows.append((text.format(*frame.split("|"), verb=verb, who=who), label, str(group)))
-    return Corpus(f"addressee {pairs}", pd.DataFrame(rows, columns=["text", "label", "group"]))
+    return Corpus("the addressee task", pd.DataFrame(rows, columns=["text", "label", "group"]))

@@ -9,7 +9,7 @@ from page_tables.cells import grid, published
 _OTHERS_ON_MCTB = {
     "Kitaev and Klein (2018)": (84.3, 86.1),
     "Li et al. (2023)": (85.6, 87.6),
-    "GPT-4, on the trees that it got well-formed": (75.6, 77.6),
+    "GPT-4, counting only its well-formed trees": (75.6, 77.6),
 }
 
 
