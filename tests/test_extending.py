@@ -37,7 +37,7 @@ def test_the_whole_page_runs_in_a_fresh_notebook_with_no_private_name(tmp_path):
     done = grandma("run", "mine.ipynb", cwd=tmp_path)
     assert done.returncode == 0 and "failed" not in done.stderr, done.stderr
     printed = (tmp_path / "out/mine.ipynb").read_text("utf-8")
-    assert "kept, against no_bang" in printed and printed.count("(95% interval") == 2
+    assert "the condition no_bang" in printed and printed.count("(95% interval") == 2
     assert "bigru\\_attn+childsum" in (tmp_path / "results.tex").read_text("utf-8")
     assert (tmp_path / "forest.pdf").read_bytes().startswith(b"%PDF")
 

@@ -238,7 +238,7 @@ def test_an_edited_notebook_is_never_overwritten(tmp_path):
     assert main(["init", str(tmp_path)]) == 0
     mine = tmp_path / "01_data.ipynb"
     original = mine.read_text("utf-8")
-    edited = original.replace("What is a mark?", "What was a mark?")
+    edited = original.replace("## The answer", "## My answer")
     assert edited != original
     mine.write_text(edited, "utf-8")
     assert main(["init", str(tmp_path)]) == 0

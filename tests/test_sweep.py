@@ -5,9 +5,9 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
+import pandas as pd
 import pytest
-from conftest import corpus_of, dask_cluster, until
+from conftest import dask_cluster, until
 
 import grandma_lib as gl
 from grandma_lib.core import cache
@@ -107,15 +107,17 @@ def test_a_failed_run_is_reported_and_the_rest_go_on(reviews, empty_cache, monke
 
 
 def test_the_class_profile_does_not_keep_an_epoch_from_before_it_has_learned():
-    """The labels are noise, so the untrained network has the best validation score."""
-    generator = np.random.default_rng(0)
-    texts = [" ".join(f"w{n}" for n in generator.integers(300, size=6)) for _ in range(1200)]
-    corpus = corpus_of(texts, ["a", "b"] * 600)
+    """The validation labels are reversed, so the less a network has learned, the better it does."""
+    parts = ["train"] * 540 + ["dev"] * 60 + ["test"] * 40
+    texts = [f"{('good', 'bad')[i % 2]} dish {i}" for i in range(len(parts))]
+    labels = ["ab"[(i + (part == "dev")) % 2] for i, part in enumerate(parts)]
+    frame = pd.DataFrame({"text": texts, "label": labels, "split": parts})
+    corpus = gl.load_corpus(frame, split="given")
 
     def best_epoch(**settings):
         return gl.sweep(corpus, "bigru", "kept", 1, workers=1, **settings)["best_epoch"].item()
 
-    assert best_epoch(warmup_steps=0) < 3 <= best_epoch()  # an epoch has 17 steps
+    assert (best_epoch(warmup_steps=0), best_epoch()) == (1, 3)  # an epoch has 17 steps
 
 
 def test_a_cache_that_cannot_be_written_gives_one_error_before_training(reviews, empty_cache):
