@@ -8,7 +8,6 @@ import sys
 if not sys.flags.safe_path:
     del sys.path[0]  # this folder's modules must not hide the user's
 
-import atexit
 import gc
 from contextlib import suppress
 
@@ -35,7 +34,6 @@ def _is_tracker(process: psutil.Process) -> bool:
 
 
 if __name__ == "__main__":
-    # With torch loaded, collecting garbage at the usual rate and again at exit takes over a second.
+    # While torch loads, collecting garbage at the usual rate wastes time.
     gc.set_threshold(20_000)
-    atexit.register(gc.freeze)
     IPKernelApp.launch_instance(kernel_class=BatchKernel)

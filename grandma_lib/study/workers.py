@@ -30,7 +30,8 @@ _WORKER_BYTES = 1 << 30
 _COST_OF_A_SYMBOL = {"text": 1.0, "heads": 0.5, "tree": 0.5, "subwords": 100.0}
 _LOOK_UP_EVERY = 5  # seconds between looks at a cluster that sends no result
 
-warnings.filterwarnings("ignore", "A worker stopped while", module="loky")  # idle; loky replaces it
+# loky replaces a worker that has been idle, or that has grown by importing torch. No job is lost.
+warnings.filterwarnings("ignore", "A worker (stopped|was restarted) while", module="loky")
 
 
 def default_workers(jobs: Sequence[Job]) -> int:
