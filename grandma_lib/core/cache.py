@@ -50,7 +50,7 @@ def cache_folders() -> list[Path]:
     if not all(os.path.isdir(one) and os.access(one, os.R_OK) for one in [folder, *inside]):
         raise GrandmaError(
             f"The shared cache {shared!r} is no folder that you may read. Ask its owner to open "
-            "it, or mend GRANDMA_SHARED_CACHE."
+            "it, or correct GRANDMA_SHARED_CACHE."
         )
     return [cache_folder(), folder]
 

@@ -52,7 +52,7 @@ class TextFile:
             if isinstance(error, UnicodeDecodeError):
                 near = f", near {error.object[max(0, error.start - 25) : error.end + 5]!r}"
             raise GrandmaError(
-                f"{self.name!r} is not valid {self.encoding}{near}. Mend that place, or name its "
+                f"{self.name!r} is not valid {self.encoding}{near}. Fix that place, or name its "
                 "`encoding`, such as 'cp1252'."
             ) from None
 

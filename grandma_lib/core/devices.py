@@ -50,7 +50,7 @@ def gpu_count() -> int:
 
 
 def use_gpu(number: int) -> None:
-    """Send this process's training to one of the GPUs, if there are any. They are dealt in turn."""
+    """Send this process's training to one of the GPUs, if there are any. They are used in turn."""
     import torch
 
     if count := gpu_count():

@@ -28,7 +28,7 @@ def bundle(folder: Path, profile: str = "class") -> None:
     for arguments in (["fetch"], ["run", "--profile", profile]):
         command = [sys.executable, "-m", "grandma_lib.cli", *arguments]
         if subprocess.run(command, cwd=work, env=environment, stdout=subprocess.DEVNULL).returncode:
-            raise GrandmaError("The bundle was not made. Mend that, and run this again to resume.")
+            raise GrandmaError("The bundle was not made. Fix that, and run this again to resume.")
     shutil.rmtree(work / BUNDLE, ignore_errors=True)
     made = shutil.copytree(
         work / "cache", work / BUNDLE, ignore=shutil.ignore_patterns(*_OF_NO_USE)

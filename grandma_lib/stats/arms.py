@@ -37,7 +37,7 @@ class Evidence(NamedTuple):
 
 
 class Answered(NamedTuple):
-    """For each test row of one run: whether it was answered rightly, its group, and its class."""
+    """For each test row of one run: whether it was correct, its group, and its class."""
 
     right: np.ndarray
     group: np.ndarray

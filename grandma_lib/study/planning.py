@@ -41,7 +41,7 @@ _NOT_COMPUTED_WITH = ("profile", "rows", "splits", "margin", "parser", "vectors"
 
 
 class Versions(NamedTuple):
-    """The conditions that a run's rows come in. Training rows are dealt among the first two."""
+    """The conditions that a run's rows come in. Training rows are shared among the first two."""
 
     trained: Condition
     mixed_in: Condition

@@ -107,7 +107,7 @@ def _read(file: Path) -> pd.DataFrame:
             return _KINDS.get(column, _text)(cell) if cell or needed else math.nan
         except ValueError:
             raise GrandmaError(
-                f"{file.name}, run {row + 1}: {cell[:40]!r} cannot be its {column}. Mend the cell, "
+                f"{file.name}, run {row + 1}: {cell[:40]!r} cannot be its {column}. Fix the cell, "
                 "remove the row if it is no run, or write the table again from `sweep`."
             ) from None
 
