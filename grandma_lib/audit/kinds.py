@@ -105,7 +105,7 @@ class SeveralLabels(Predictor):
         return isinstance(answer, list | tuple | set) and all(isinstance(x, str) for x in answer)
 
 
-class Score(Predictor):
+class OneScore(Predictor):
     """One number. The answer is whether it lies "below" or "above" the threshold."""
 
     kind = "score"
@@ -221,5 +221,5 @@ class Vector(Adapter):
 
 
 KINDS: dict[str, type[Adapter]] = {
-    one.kind: one for one in (OneLabel, SeveralLabels, Score, Vector)
+    one.kind: one for one in (OneLabel, SeveralLabels, OneScore, Vector)
 }

@@ -15,7 +15,7 @@ from grandma_lib.audit import pretrained
 from grandma_lib.audit.adapter import Adapter, call_model, plain_output
 from grandma_lib.audit.answers import Answers
 from grandma_lib.audit.importing import import_model
-from grandma_lib.audit.kinds import KINDS, OneLabel, Score, SeveralLabels, Vector
+from grandma_lib.audit.kinds import KINDS, OneLabel, OneScore, SeveralLabels, Vector
 from grandma_lib.audit.predictor import Predictor
 from grandma_lib.core.errors import GrandmaError, choose, shortened
 from grandma_lib.core.hub import pinned
@@ -114,12 +114,12 @@ def _estimator(model: Any, name: str, kind: Kind, threshold: float | None) -> Ad
     if len(np.shape(sample)) == 2:
         predictor = SeveralLabels(name, model.predict)
     elif is_regressor and np.asarray(sample).dtype.kind == "f":
-        predictor = Score(name, model.predict)
+        predictor = OneScore(name, model.predict)
     if not hasattr(model, "predict_proba"):
         return predictor
     is_binary = isinstance(predictor, OneLabel) and len(getattr(model, "classes_", ())) == 2
-    if kind is Score and is_binary:
-        return Score(name, lambda texts: model.predict_proba(texts)[:, 1])
+    if kind is OneScore and is_binary:
+        return OneScore(name, lambda texts: model.predict_proba(texts)[:, 1])
     if isinstance(predictor, SeveralLabels) and threshold is not None:
         return SeveralLabels(name, partial(_probabilities, model))
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from grandma_lib.audit.adapter import Adapter
 from grandma_lib.audit.answers import most_probable
-from grandma_lib.audit.kinds import OneLabel, Score, SeveralLabels, Vector
+from grandma_lib.audit.kinds import OneLabel, OneScore, SeveralLabels, Vector
 from grandma_lib.core.cache import cached_each
 from grandma_lib.core.devices import best_device
 from grandma_lib.core.errors import GrandmaError
@@ -166,7 +166,7 @@ def _settings(folder: Path, file: str = "config.json") -> dict[str, Any]:
 
 def _kind(problem: str | None, outputs: int, name: str) -> type[Adapter]:
     if outputs == 1:
-        return Score
+        return OneScore
     if problem == "regression":
         raise GrandmaError(
             f"{name!r} gives {outputs} scores for a text. Wrap it in a function that returns one "
