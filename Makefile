@@ -23,10 +23,10 @@ lab: $(READY)
 
 # The stored notebooks as linked pages that need no kernel and no network.
 site: $(READY)
-	$(BIN)/python scripts/build_site.py site
+	$(BIN)/python scripts/publishing/build_site.py site
 
 student-site: $(READY)
-	$(BIN)/python scripts/build_site.py student-site --student
+	$(BIN)/python scripts/publishing/build_site.py student-site --student
 
 # The quick tier of the study: every corpus, with the counting baseline.
 reproduce: $(READY)
@@ -34,10 +34,8 @@ reproduce: $(READY)
 
 # Rewrites the notebooks' stored outputs, figures/ and the tables in docs/.
 publish: $(READY)
-	$(BIN)/python scripts/study_summaries.py
 	$(BIN)/python scripts/publish.py
-	$(BIN)/python scripts/doc_tables.py
 
 $(READY): environment.yml pyproject.toml grandma_lib/course/constraints.txt
-	sh scripts/setup.sh
+	sh scripts/install/setup.sh
 	touch $@

@@ -1,47 +1,17 @@
-"""Run the notebooks with their defaults, and store their outputs and figures in the repository.
+"""Rewrite what the repository publishes: stored notebooks, figures/ and the tables in the docs."""
 
-python scripts/publish.py [NOTEBOOK ...]
-"""
+import argparse
 
-import shutil
-import sys
-from pathlib import Path
-
-import nbformat
-
-from grandma_lib.batch.pages import without_widgets
-from grandma_lib.cli import main
-
-ROOT = Path(__file__).resolve().parents[1]
-OUT = ROOT / "out" / "publish"
-_KEPT = ("tags", "slideshow", "jupyter")
-
-
-def store(executed: Path) -> None:
-    """Keep the outputs, less what belongs to one run on one machine: times, paths and progress."""
-    notebook = without_widgets(nbformat.read(executed, as_version=4))
-    target = ROOT / "notebooks" / executed.name
-    source_metadata = nbformat.read(target, as_version=4).metadata
-    notebook.metadata = source_metadata | {"language_info": notebook.metadata["language_info"]}
-    for cell in notebook.cells:
-        cell.metadata = {key: value for key in _KEPT if (value := cell.metadata.get(key))}
-        if cell.cell_type == "code":
-            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
-    text = nbformat.writes(nbformat.from_dict(notebook))
-    if str(ROOT) in text or f"{Path.home()}/" in text:
-        sys.exit(f"{executed.name} shows a path of this machine; it was not stored.")
-    target.write_text(text + "\n", encoding="utf-8")
-
+from publishing import doc_tables, notebooks, summaries
 
 if __name__ == "__main__":
-    if any(argument.startswith("-") for argument in sys.argv[1:]):
-        sys.exit("Stored notebooks keep their defaults, so give only their names.")
-    shutil.rmtree(OUT, ignore_errors=True)
-    if status := main(["run", *sys.argv[1:], "--out", str(OUT)]):
-        sys.exit(status)
-    for path in sorted(OUT.glob("*.ipynb")):
-        store(path)
-    for figure in sorted(OUT.glob("figures/*.png")):
-        for file in (figure, OUT / "tables" / f"{figure.stem}.csv"):
-            if file.exists():
-                shutil.copyfile(file, ROOT / "figures" / file.name)
+    options = argparse.ArgumentParser(description=__doc__)
+    choice = options.add_mutually_exclusive_group()
+    choice.add_argument("names", nargs="*", metavar="NOTEBOOK", default=[], help="default: all")
+    choice.add_argument("--tables", action="store_true", help="run no notebook")
+    args = options.parse_args()
+
+    summaries.write()  # the notebooks read these tables
+    if not args.tables:
+        notebooks.publish(args.names)
+    doc_tables.write()

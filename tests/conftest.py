@@ -1,28 +1,23 @@
-import contextlib
 import functools
 import http.server
 import os
-import re
-import subprocess
 import sys
 import threading
-import time
-from pathlib import Path
-from urllib.parse import unquote
 
 import nbformat
-import pandas as pd
 import pytest
 from hypothesis import settings
 
 import grandma_lib as gl
+from grandma_lib.learn import models
+from grandma_lib.text.conditions import CONDITIONS
+from tests.support import ROOT
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=150, database=None
 )
 settings.load_profile("seeded")
 
-ROOT = Path(__file__).parents[1]
 
 if os.environ.get("PYTEST_XDIST_WORKER"):  # each core has its own tests, so none needs two
     os.environ |= dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT"], "1")
@@ -103,78 +98,18 @@ def run_notebook(run_cell):
     return run_notebook
 
 
-def corpus_of(texts, labels, **columns):
-    return gl.load_corpus(pd.DataFrame({"text": texts, "label": labels, **columns}))
-
-
-def dead_links(folder):
-    """The links between a folder's pages that lead to no file."""
-    pages = [page for page in folder.rglob("*.html") if "_earlier" not in page.parts]
-    assert pages
-    return [
-        (page.name, link)
-        for page in pages
-        for link in re.findall(r'<a [^>]*href="(?!#|https:)([^"#]+)', page.read_text("utf-8"))
-        if not (page.parent / unquote(link)).is_file()
-    ]
-
-
-def python(*arguments, **options):
-    command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", **options)
-
-
-def grandma(*arguments, **options):
-    return python("-m", "grandma_lib.cli", *arguments, **options)
-
-
-def until(condition):
-    deadline = time.monotonic() + 180
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
-@contextlib.contextmanager
-def dask_cluster(*caches):
-    """A local cluster with a worker for each cache folder. They start in an empty folder."""
-    from distributed import LocalCluster
-
-    with LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster:
-        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
-        command += ["--no-nanny", "--nthreads", "1", "--host", "127.0.0.1", "--no-dashboard"]
-        cluster.processes = []
-        try:
-            for cache in caches:
-                cache.mkdir()
-                environment = os.environ | {"GRANDMA_CACHE": str(cache)}
-                cluster.processes.append(subprocess.Popen(command, env=environment, cwd=cache))
-            until(lambda: len(cluster.scheduler.workers) == len(caches))
-            yield cluster
-        finally:
-            for process in cluster.processes:
-                process.kill()
-
-
-def meld_like():
-    """Three files with MELD's columns and habits, in which ! gives joy away. The lines are ours."""
-    files = {}
-    for part, dialogues in {"train": 30, "dev": 6, "test": 15}.items():
-        rows = ["Sr No.,Utterance,Speaker,Emotion,Sentiment,Dialogue_ID"]
-        for i in range(4 * dialogues):
-            mark, labels = ("!", "joy,positive") if i % 2 else (".", "neutral,neutral")
-            rows.append(f'{i + 1},"Well, the {part} line is {i // 2}{mark}",P{i},{labels},{i // 4}')
-        files[f"{part}_sent_emo.csv"] = "\n".join(rows)
-    return files
-
-
-def needs_spacy_model(model):
-    from grandma_lib.parsing import dependencies
-
-    if model == "sedt_lstm" and not dependencies.model_version():
-        pytest.skip(dependencies.MISSING)
-
-
 def pytest_collection_modifyitems(items):
     """The longest test goes first, so that the other core can share out all the rest."""
     items.sort(key=lambda item: "from_a_bundle" not in item.name)
+
+
+@pytest.fixture
+def forget_additions():
+    """Remove the models, tree encoders and conditions that a test adds."""
+    tables = [
+        (table, dict(table)) for table in (CONDITIONS, models._ENTRIES, models._TREE_ENCODERS)
+    ]
+    yield
+    for table, before in tables:
+        table.clear()
+        table.update(before)

@@ -20,7 +20,7 @@ from grandma_lib.core.errors import GrandmaError
 from grandma_lib.stats.verdicts import ALPHA, Verdict
 
 # A row is also training data in other splits, which the sums below cannot see. Doubling its term
-# is what brings the coverage above 93% in `scripts/interval_coverage.py`.
+# is what brings the coverage above 93% in `scripts/evidence/interval_coverage.py`.
 ROW_FACTOR = 2.0
 _ENOUGH_RUNS = 5
 POWER = 0.8

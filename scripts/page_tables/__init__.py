@@ -1,1 +1,0 @@
-"""The tables that `doc_tables.py` writes into the docs."""

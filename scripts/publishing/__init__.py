@@ -1,0 +1,1 @@
+"""The steps of `publish.py`, and the script that builds the site."""
