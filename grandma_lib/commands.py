@@ -11,7 +11,7 @@ from grandma_lib.core import downloads
 from grandma_lib.core.cache import cache_folder
 from grandma_lib.core.decoding import TextFile, text_file
 from grandma_lib.core.errors import GrandmaError, choose
-from grandma_lib.core.files import File, existing
+from grandma_lib.core.files import File, existing_path
 from grandma_lib.core.hub import BERT_BASE, MINILM, MULTILINGUAL, ROBERTA, SENTIMENT, keep_in_cache
 from grandma_lib.core.progress import progress, tell
 from grandma_lib.data.loading import load_audited
@@ -49,7 +49,7 @@ def _batches(file: str, encoding: str | None) -> Iterator[list[str]]:
     if file == "-":
         text = TextFile(File.holding(sys.stdin.buffer.read(), "the input"), encoding)
     else:
-        text = text_file(existing(file, "file"), encoding)
+        text = text_file(existing_path(file, "file"), encoding)
     if not text.encoding.startswith("utf"):
         tell(text.note)
     lines = text.lines()

@@ -13,7 +13,7 @@ from grandma_lib.stats.arms import DOMINANT, has_learned
 from grandma_lib.stats.contrasts import adjusted
 from grandma_lib.stats.intervals import Comparison, Estimate, judge
 from grandma_lib.stats.verdicts import Verdict
-from grandma_lib.study.splits import inseparable
+from grandma_lib.study.splits import groups_of
 
 _COMPARISON = ["difference", "low", "high", "verdict", "low_90", "high_90", "within_margin"]
 _BY_CLASS = ["change", "label", "texts", "recall", "difference", "low", "high"]
@@ -34,7 +34,7 @@ def accuracy_under(
     """Each change's paired difference from the original texts, overall and in each class."""
     truth = corpus.frame["label"].to_numpy(dtype=object)
     labelled = truth != UNLABELLED
-    groups = inseparable(corpus)
+    groups = groups_of(corpus)
     correct = (outcome.predictions == truth).astype(float)
     masks = {label: truth == label for label in corpus.classes}
     weights = {

@@ -25,7 +25,7 @@ from grandma_lib.core.settings import settings_for
 from grandma_lib.data.corpus import UNLABELLED, Corpus
 from grandma_lib.data.loading import load_audited
 from grandma_lib.show.page import Shown
-from grandma_lib.text.languages import checked
+from grandma_lib.text.languages import parse_language
 
 _NO_MARKS = "None of the texts has a mark to remove, so stripping was not tested."
 
@@ -99,7 +99,7 @@ def audit(
     texts = list(map(require_text, corpus.frame["text"]))
     if not texts:
         raise GrandmaError("There are no texts to audit. Give a corpus, or a list of texts.")
-    trials = trials_of(texts, changes or {}, checked(language or corpus.language))
+    trials = trials_of(texts, changes or {}, parse_language(language or corpus.language))
     adapter = adapter_for(model, answers, threshold)
 
     notes = []

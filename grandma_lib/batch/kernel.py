@@ -20,9 +20,9 @@ from jupyter_client.manager import AsyncKernelManager
 
 from grandma_lib.batch.notebooks import as_report, digest_of, read_notebook
 from grandma_lib.batch.record import OUT_VARIABLE
-from grandma_lib.core.cache import replacing
+from grandma_lib.core.cache import atomic_write
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.core.progress import watched
+from grandma_lib.core.progress import is_interactive
 
 T = TypeVar("T")
 _LAUNCHER = Path(__file__).with_name("launcher.py")
@@ -58,7 +58,7 @@ def execute(source: Path, parameters: dict[str, Any], target: Path) -> tuple[str
     """
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     os.environ[OUT_VARIABLE] = str(target.parent.resolve())
-    with replacing(target) as scratch:
+    with atomic_write(target) as scratch:
         template = str(scratch).replace("{", "{{").replace("}", "}}")  # papermill formats paths
         run = partial(
             papermill.execute_notebook,
@@ -68,7 +68,7 @@ def execute(source: Path, parameters: dict[str, Any], target: Path) -> tuple[str
             kernel_name="python3",
             language="python",
             kernel_manager_class=OwnKernel,
-            progress_bar=watched(),
+            progress_bar=is_interactive(),
             request_save_on_cell_execute=False,
             stderr_file=sys.stderr,
         )

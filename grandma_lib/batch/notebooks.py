@@ -11,7 +11,7 @@ from typing import Any
 
 from grandma_lib.core.cache import key_of
 from grandma_lib.core.errors import GrandmaError, choose
-from grandma_lib.core.files import File, bundled, existing
+from grandma_lib.core.files import File, bundled, existing_path
 
 _OWN_MATERIAL = ("corpus", "model", "runs")  # the parameters that turn a lesson into a report
 _TEACHING = frozenset(["lesson", "exercise", "solution", "open"])  # tags
@@ -26,7 +26,7 @@ def locate(name: str) -> Path:
     """A notebook of the package's by its name, or any by its path."""
     known = packaged()
     if name.endswith(".ipynb") or os.sep in name:
-        return existing(name, "notebook", f", or use one of the names {', '.join(known)}")
+        return existing_path(name, "notebook", f", or use one of the names {', '.join(known)}")
     return known[choose("notebook", name, known)]
 
 

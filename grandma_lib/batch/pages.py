@@ -12,7 +12,7 @@ from urllib.parse import quote
 
 from nbconvert import HTMLExporter
 
-from grandma_lib.core.cache import replacing
+from grandma_lib.core.cache import atomic_write
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 _LINK = re.compile(r"(Next: )?\[([^]]*)\]\(([\w.-]+)\.ipynb\)")
@@ -55,7 +55,7 @@ def write_page(notebook: Any, path: Path, neighbours: list[str], footer: str = "
     body = body.replace("<main>", f"<nav>{links}</nav><main>", 1)
     before, _, after = body.rpartition("</main>")
     body = f"{before}</main><footer>{footer}</footer>{after}"
-    with replacing(path) as scratch:
+    with atomic_write(path) as scratch:
         scratch.write_text(f"{head}<style>{_STYLE}</style></head>{body}", "utf-8", errors="replace")
 
 

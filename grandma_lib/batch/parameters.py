@@ -10,7 +10,7 @@ import yaml  # type: ignore[import-untyped]
 from grandma_lib.batch.record import PATH_PARAMETERS
 from grandma_lib.core.decoding import text_file
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.core.files import existing
+from grandma_lib.core.files import existing_path
 
 _VERBATIM = (
     *PATH_PARAMETERS,
@@ -50,7 +50,7 @@ def meant(name: str, value: str) -> Any:
 
 def read_parameters(file: str) -> dict[str, Any]:
     """A YAML file's parameters. YAML's own reading makes `010` eight, and lets a key come twice."""
-    text = text_file(existing(file, "file of parameters")).read()
+    text = text_file(existing_path(file, "file of parameters")).read()
     remedy = "Write a line for each parameter, such as `corpus: reviews.csv`."
     try:
         root = yaml.compose(text, yaml.SafeLoader)

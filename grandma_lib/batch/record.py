@@ -22,9 +22,9 @@ from grandma_lib.batch.notebooks import (
     parameters_of,
     read_notebook,
 )
-from grandma_lib.core.cache import key_of, replacing, sha256_of
+from grandma_lib.core.cache import atomic_write, key_of, sha256_of
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.core.files import as_typed, visible_files
+from grandma_lib.core.files import typed_path, visible_files
 from grandma_lib.core.settings import ARITHMETIC, GIVEN, PARSERS, versions, without_password
 from grandma_lib.data.named import CORPORA
 
@@ -177,7 +177,7 @@ class Record:
     def write(self, folder: Path) -> None:
         """Write it into a folder, in the place of any older kind of record."""
         text = json.dumps({"format": RECORD_FORMAT} | asdict(self), indent=2, ensure_ascii=False)
-        with replacing(folder / RECORD_FILE) as scratch:
+        with atomic_write(folder / RECORD_FILE) as scratch:
             scratch.write_text(f"{text}\n", "utf-8", errors="backslashreplace")
         forget_old_records(folder)
 
@@ -279,7 +279,7 @@ def identity_of(name: str, value: Any) -> Any:
         return value
     if value in _OWN_NAMES.get(name, ()):
         return value
-    return os.path.normcase(os.path.realpath(os.path.expanduser(as_typed(value))))
+    return os.path.normcase(os.path.realpath(os.path.expanduser(typed_path(value))))
 
 
 def _inputs(parameters: Mapping[str, Any]) -> dict[str, list[str]]:
@@ -289,7 +289,7 @@ def _inputs(parameters: Mapping[str, Any]) -> dict[str, list[str]]:
         for typed in value if isinstance(value, list) else [value]:
             if not isinstance(typed, str) or name in NO_EFFECT or typed in _OWN_NAMES.get(name, ()):
                 continue
-            path = os.path.expanduser(as_typed(typed))
+            path = os.path.expanduser(typed_path(typed))
             if os.path.isfile(path):
                 found[typed] = [path]
             elif name in PATH_PARAMETERS and os.path.isdir(path):

@@ -20,7 +20,7 @@ from grandma_lib.batch.notebooks import (
 from grandma_lib.batch.parameters import meant, read_parameters
 from grandma_lib.batch.record import Entry, read_record
 from grandma_lib.core.errors import GrandmaError, choose
-from grandma_lib.core.files import FileInUse, existing, unpacking
+from grandma_lib.core.files import FileInUse, existing_path, unpacking
 from grandma_lib.core.progress import tell
 from grandma_lib.core.settings import SCHEDULER_VARIABLE, SETTING_NAMES, settings_for
 
@@ -127,7 +127,7 @@ def _run_once(out: Path, work: folder.Work) -> None:
 
 def repeat(source: Path, out: Path | None) -> None:
     """Paths are read from where the run was started or, if that is gone, from here."""
-    source = existing(source, "output folder").resolve()
+    source = existing_path(source, "output folder").resolve()
     target = out.expanduser().resolve() if out else source
     record = read_record(source)
     members = [one for one in record.batch.members if not one.failure] if record.batch else []

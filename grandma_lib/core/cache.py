@@ -99,7 +99,7 @@ def _digest(path: Path, stamp: tuple[int, ...]) -> str:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path) -> Iterator[Path]:
     """Give a scratch path that becomes `path` only if the block finishes."""
     scratch = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
     try:
@@ -121,7 +121,7 @@ def require_writable() -> None:
     """Refuse a cache that could keep nothing, before any work is done for it."""
     probe = private_folder("runs") / f".{uuid.uuid4().hex}"
     try:
-        with replacing(probe) as scratch:
+        with atomic_write(probe) as scratch:
             scratch.write_bytes(bytes(_PROBE_BYTES))
     except GrandmaError as error:
         raise GrandmaError(
@@ -148,7 +148,7 @@ def read(kind: str, key: str) -> bytes | None:
 
 def write(kind: str, key: str, value: bytes) -> None:
     """Store an entry behind its checksum."""
-    with replacing(entry_path(kind, key)) as scratch:
+    with atomic_write(entry_path(kind, key)) as scratch:
         scratch.write_bytes(hashlib.sha256(value).digest() + value)
 
 

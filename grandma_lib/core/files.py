@@ -88,7 +88,7 @@ def bundled(name: str) -> Path:
     return package / name if (package / name).is_dir() else package.parent / name
 
 
-def existing(path: str | Path, what: str, otherwise: str = "") -> Path:
+def existing_path(path: str | Path, what: str, otherwise: str = "") -> Path:
     """`path`, if there is something there."""
     try:
         if str(path) and (found := Path(path).expanduser()).exists():
@@ -98,7 +98,7 @@ def existing(path: str | Path, what: str, otherwise: str = "") -> Path:
     raise GrandmaError(f"No {what} at {shortened(str(path), 200)}. Check the path{otherwise}.")
 
 
-def as_typed(path: str) -> str:
+def typed_path(path: str) -> str:
     """A path that was typed into a notebook or a widget, as it was meant.
 
     JupyterLab and nbval work in notebooks/, while papermill works where it was started. So from

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from grandma_lib.core.cache import cache_folders, private_folder, replacing
+from grandma_lib.core.cache import atomic_write, cache_folders, private_folder
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.progress import tell
 
@@ -158,7 +158,7 @@ def _reference(copy: Path, revision: str) -> Path:
 def _remember(copy: Path, revision: str) -> None:
     """Record that a branch or a tag now means this copy. A shared cache is never written."""
     if not any(copy.is_relative_to(shared.resolve()) for shared in cache_folders()[1:]):
-        with suppress(GrandmaError), replacing(_reference(copy, revision)) as scratch:
+        with suppress(GrandmaError), atomic_write(_reference(copy, revision)) as scratch:
             scratch.write_text(copy.name)
 
 

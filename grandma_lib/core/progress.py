@@ -35,7 +35,7 @@ def _kernel() -> Any:
     return getattr(shell, "kernel", None)
 
 
-def watched() -> bool:
+def is_interactive() -> bool:
     """Whether someone is at a terminal or a live notebook. Batch runners refuse input."""
     if kernel := _kernel():
         return bool(kernel.get_parent().get("content", {}).get("allow_stdin"))
@@ -44,12 +44,12 @@ def watched() -> bool:
 
 def progress(total: float | None, description: str, **style: Any) -> tqdm:
     """A bar that appears once the work has taken a second, and goes when it is done."""
-    hidden = total == 0 or not watched()
+    hidden = total == 0 or not is_interactive()
     style |= {"file": _Line(), "ncols": 80} if _kernel() else {}
     return tqdm(total=total, desc=description, disable=hidden, delay=1, leave=False, **style)
 
 
 def tell(message: str) -> None:
     """A note for whoever is waiting. In a batch run it goes to the terminal, not into the page."""
-    in_a_batch = _kernel() and not watched()
+    in_a_batch = _kernel() and not is_interactive()
     print(message, file=sys.__stderr__ if in_a_batch else sys.stderr, flush=True)

@@ -127,7 +127,7 @@ def without_password(address: str) -> str:
     return re.sub(r"^(\w+://)?.*@|\?.*", lambda found: found[1] or "", address)
 
 
-def as_flag(name: str, value: object) -> bool:
+def parse_flag(name: str, value: object) -> bool:
     """A yes or no, however a command line spelt it."""
     spellings = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
     if str(value).lower() not in spellings:
@@ -135,7 +135,7 @@ def as_flag(name: str, value: object) -> bool:
     return spellings[str(value).lower()]
 
 
-def as_names(name: str, value: object) -> list[str]:
+def parse_names(name: str, value: object) -> list[str]:
     """A list of distinct names, from a list or from "a,b" or "['a', 'b']"."""
     if isinstance(value, str):
         value = [part.strip("'\"") for part in value.strip("[]() ").replace(",", " ").split()]
@@ -147,7 +147,7 @@ def as_names(name: str, value: object) -> list[str]:
 def _checked(name: str, value: Any) -> Any:
     default = PAPER_WORDS if name == "max_words" else getattr(_CLASS, name)
     if isinstance(default, bool):
-        return as_flag(name, value)
+        return parse_flag(name, value)
     if name == "recipe":
         return choose(name, value, RECIPE_NAMES)
     if isinstance(default, str):

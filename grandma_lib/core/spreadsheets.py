@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from grandma_lib.core.cache import replacing
+from grandma_lib.core.cache import atomic_write
 
 _FORMULA = r"\s*[=+\-@]"
 
@@ -19,7 +19,7 @@ def csv_text(frame: pd.DataFrame) -> str:
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
     """Write a table whole or not at all."""
-    with replacing(path) as scratch:
+    with atomic_write(path) as scratch:
         scratch.write_bytes(csv_text(frame).encode())
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import nbformat
 
 from grandma_lib.batch.notebooks import packaged, read_notebook, tagged
-from grandma_lib.core.cache import replacing
+from grandma_lib.core.cache import atomic_write
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.course.wheel import WHEEL_NAME, wheel_with
 
@@ -44,7 +44,7 @@ def init(folder: Path, student: bool = False) -> None:
         if target.exists() or target.is_symlink():
             print(f"Kept your {target}")
             continue
-        with replacing(target) as scratch:
+        with atomic_write(target) as scratch:
             scratch.write_bytes(data)
         print(f"Wrote {target}")
 

@@ -22,7 +22,7 @@ from nbformat.v4 import new_code_cell, new_notebook
 from grandma_lib.batch.kernel import OwnKernel, stoppable
 from grandma_lib.batch.notebooks import packaged, read_notebook, tagged
 from grandma_lib.core.errors import GrandmaError, counted, shortened
-from grandma_lib.core.files import File, existing
+from grandma_lib.core.files import File, existing_path
 from grandma_lib.core.hub import MINILM, encoder_folder
 from grandma_lib.core.progress import progress, tell
 from grandma_lib.core.spreadsheets import write_csv
@@ -45,7 +45,7 @@ def mark(folder: Path, out: Path) -> None:
         )
     lessons = {name: _exercises_in(path) for name, path in packaged().items()}
     notes: dict[str, list[str]] = defaultdict(list)
-    files = handed_in(existing(folder, "folder or zip of notebooks"), lessons)
+    files = handed_in(existing_path(folder, "folder or zip of notebooks"), lessons)
     work = {student: _copies(own, lessons, notes[student]) for student, own in files.items()}
     set_work = {
         name: lessons[name] for name in lessons if any(name in one for one in work.values())

@@ -15,10 +15,10 @@ from IPython import get_ipython
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from grandma_lib.core.cache import replacing
+from grandma_lib.core.cache import atomic_write
 from grandma_lib.core.errors import GrandmaError, shortened
 from grandma_lib.core.files import bundled, visible_files
-from grandma_lib.core.progress import watched
+from grandma_lib.core.progress import is_interactive
 from grandma_lib.core.settings import SETTING_NAMES, Settings, settings_for
 from grandma_lib.course.output import Output
 from grandma_lib.course.parameters import KNOWN, READING, checked, refuse_misspelt
@@ -233,7 +233,7 @@ class Notebook:
 
     def _write(self, name: str, data: bytes) -> None:
         if self._output.folder:
-            with self._output.writing(name) as path, replacing(path) as scratch:
+            with self._output.writing(name) as path, atomic_write(path) as scratch:
                 scratch.write_bytes(data)
 
     def agree(
@@ -294,7 +294,7 @@ def _parameter_names(namespace: dict[str, Any]) -> list[str]:
     """
     if _DECLARED not in namespace:
         declared = [name for name in namespace if name in KNOWN]
-        if get_ipython() and not watched():
+        if get_ipython() and not is_interactive():
             refuse_misspelt(namespace, declared)
         namespace[_DECLARED] = declared
     return [name for name in namespace if name in namespace[_DECLARED] or name in SETTING_NAMES]

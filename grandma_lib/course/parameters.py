@@ -6,8 +6,8 @@ from typing import Any
 
 from grandma_lib.batch.record import PATH_PARAMETERS
 from grandma_lib.core.errors import choose
-from grandma_lib.core.files import as_typed
-from grandma_lib.core.settings import SETTING_NAMES, as_flag, as_names
+from grandma_lib.core.files import typed_path
+from grandma_lib.core.settings import SETTING_NAMES, parse_flag, parse_names
 from grandma_lib.data.named import CORPORA
 from grandma_lib.study.records import SCORES
 from grandma_lib.text import languages
@@ -39,17 +39,20 @@ def checked(parameters: dict[str, Any]) -> dict[str, Any]:
         if name == "models":
             from grandma_lib.learn.models import neural_models  # loads torch
 
-            found[name] = [choose("model", one, neural_models()) for one in as_names(name, value)]
+            found[name] = [
+                choose("model", one, neural_models()) for one in parse_names(name, value)
+            ]
         elif name == "conditions":
-            found[name] = [choose("condition", one, CONDITIONS) for one in as_names(name, value)]
+            names = parse_names(name, value)
+            found[name] = [choose("condition", one, CONDITIONS) for one in names]
         elif name == "encoders" and isinstance(value, str):
-            found[name] = as_names(name, value)
+            found[name] = parse_names(name, value)
         elif name in ("controls", "recompute"):
-            found[name] = as_flag(name, value)
+            found[name] = parse_flag(name, value)
         elif name == "language":
-            found[name] = languages.checked(value)
+            found[name] = languages.parse_language(value)
         elif name == "score":
             choose(name, value, SCORES)
         elif name in PATH_PARAMETERS and isinstance(value, str) and value not in CORPORA:
-            found[name] = as_typed(value)
+            found[name] = typed_path(value)
     return found

@@ -13,7 +13,7 @@ from grandma_lib.data.formats import Request
 from grandma_lib.data.given_trees import checked_trees
 from grandma_lib.data.labels import classes_of
 from grandma_lib.data.sources import Raw
-from grandma_lib.text.languages import checked
+from grandma_lib.text.languages import parse_language
 
 
 def corpus_from(raw: Raw, request: Request, fixed_sample: int | None = None) -> Corpus:
@@ -58,7 +58,7 @@ def corpus_from(raw: Raw, request: Request, fixed_sample: int | None = None) -> 
         frame["group"] = parts.groups_of(cells["group"], raw.origins, notes).iloc[rows].tolist()
     if request.split is not None:
         frame["split"] = parts.parts_of(_sections(raw, places)[rows], notes)
-    language = checked(request.language)
+    language = parse_language(request.language)
     notes += texts.cautions(frame, language)
     sources = frame[["text"]].assign(source_row=table.index[rows], **raw.files_of(rows))
     if "trees" in cells:

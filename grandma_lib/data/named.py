@@ -11,7 +11,7 @@ import pandas as pd
 from grandma_lib.core.cache import fingerprint
 from grandma_lib.core.downloads import Download
 from grandma_lib.core.errors import GrandmaError, choose
-from grandma_lib.core.files import as_typed
+from grandma_lib.core.files import typed_path
 from grandma_lib.data.columns import Column
 from grandma_lib.data.labels import LabelMap
 
@@ -155,7 +155,7 @@ def named_corpus(source: object) -> NamedCorpus | None:
         return None
     if source.startswith(BUILT_IN):
         return CORPORA[choose("corpus", source.removeprefix(BUILT_IN), CORPORA)]
-    if source in CORPORA and os.path.exists(as_typed(source)):
+    if source in CORPORA and os.path.exists(typed_path(source)):
         raise GrandmaError(
             f"{source!r} is the name of a built-in corpus, and also of a file or folder here. "
             f"Write './{source}' for yours, or '{BUILT_IN}{source}' for the built-in one."

@@ -16,7 +16,7 @@ from grandma_lib.core.errors import GrandmaError, choose, counted, shortened
 from grandma_lib.core.files import (
     File,
     check_size,
-    existing,
+    existing_path,
     gunzipped_together,
     holds_files,
     members,
@@ -66,7 +66,7 @@ def paths_of(source: object) -> list[Path]:
         spelt = os.path.expanduser(one)
         matches = [] if os.path.exists(spelt) else sorted(glob.glob(spelt, recursive=True))
         data = [Path(match) for match in matches if _is_data(PurePosixPath(match))]
-        paths += data or [existing(one, "corpus", f", or use one of {', '.join(CORPORA)}")]
+        paths += data or [existing_path(one, "corpus", f", or use one of {', '.join(CORPORA)}")]
     return list({path.resolve(): path for path in paths}.values())
 
 

@@ -9,7 +9,7 @@ import ipywidgets as w
 import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.core.files import as_typed
+from grandma_lib.core.files import typed_path
 from grandma_lib.data.columns import UnclearColumn
 from grandma_lib.explorer.corrections import Corrections
 from grandma_lib.explorer.hits import HitList
@@ -172,7 +172,7 @@ class CorpusBrowser(w.VBox):
         return escape(" ".join([f"{self.shelf.size}, counted from 0.", *self.shelf.notes]))
 
     def _open_path(self) -> str:
-        status = self._shelve(as_typed(self.path.value))
+        status = self._shelve(typed_path(self.path.value))
         self._go()
         return status
 

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from grandma_lib.core.cache import replacing
+from grandma_lib.core.cache import atomic_write
 from grandma_lib.core.decoding import TextFile
 from grandma_lib.core.errors import GrandmaError, shortened
 from grandma_lib.core.files import File
@@ -253,7 +253,7 @@ def _write(path: Path, text: str) -> None:
     """Replace the file at one stroke, once its new contents are on the disk."""
     if path.exists():
         path.open("ab").close()  # renaming over a read-only file would succeed, and this does not
-    with replacing(path) as scratch:
+    with atomic_write(path) as scratch:
         with scratch.open("wb") as file:
             file.write(text.encode())
             file.flush()

@@ -8,7 +8,7 @@ import ipywidgets as w
 import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError, GrandmaWarning, shortened
-from grandma_lib.core.files import as_typed
+from grandma_lib.core.files import typed_path
 from grandma_lib.core.settings import PARSERS
 from grandma_lib.explorer.browser import CorpusBrowser
 from grandma_lib.explorer.corrections import Corrections
@@ -34,7 +34,7 @@ class Explorer(Live):
         self, text: str, corpus: Opened | None, parser: str | Path, corrections: str | Path | None
     ) -> None:
         chosen = get_parser(parser)
-        opened = as_typed(corpus) if isinstance(corpus, str) else corpus
+        opened = typed_path(corpus) if isinstance(corpus, str) else corpus
         self._corrections = _corrections_beside(opened, corrections)
         self.passage = Passage(text, chosen, self._corrections)
         self.shown: Any = Tree(ROOT)
@@ -211,7 +211,7 @@ def explore(
 def _corrections_beside(corpus: Opened | None, path: str | Path | None) -> Corrections:
     if not isinstance(path, str | Path | None):
         raise GrandmaError(f"corrections is {shortened(path)}; give a path, such as 'mine.mrg'.")
-    corrections = Corrections((as_typed(path) or None) if isinstance(path, str) else path)
+    corrections = Corrections((typed_path(path) or None) if isinstance(path, str) else path)
     if isinstance(corpus, str | Path) and Path(corpus).expanduser().resolve() == corrections.path:
         raise GrandmaError(
             f"{str(path)!r} is the corpus itself, and undoing a correction would delete its tree. "

@@ -58,7 +58,7 @@ class Batch(NamedTuple):
     further: tuple[Tensor, ...]  # for the text encoder: heads; subwords and lengths; or features
 
 
-def disguised(symbol: str) -> str:
+def hashed(symbol: str) -> str:
     """A symbol as a model's vocabulary holds it, so that a saved model spells out no one's text."""
     return hashlib.blake2b(symbol.encode(errors="replace"), digest_size=6).hexdigest()
 
@@ -78,7 +78,7 @@ class Batcher:
         self.inputs = inputs
         self.device = training_device()
         places = {symbol: i for i, symbol in enumerate(vocabulary)}
-        known = [places.get(disguised(symbol), 0) for symbol in inputs.symbols]
+        known = [places.get(hashed(symbol), 0) for symbol in inputs.symbols]
         self.ids = torch.tensor(known, device=self.device)
         self.table = torch.from_numpy(inputs.table).to(self.device)
         sizes = [list(map(len, rows)) for rows in inputs.sequences.values()]

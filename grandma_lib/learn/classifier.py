@@ -13,7 +13,7 @@ import pandas as pd
 import torch
 
 from grandma_lib.core import cache
-from grandma_lib.core.cache import replacing
+from grandma_lib.core.cache import atomic_write
 from grandma_lib.core.devices import training_device
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.settings import GIVEN, PROFILES, Settings
@@ -32,7 +32,7 @@ _TRIAL = 'Well, "no": it isn\'t the 3 (or 4) good - or bad - films... Is it? Yes
 Texts = str | Tree | Iterable[str | Tree]
 
 
-class Reading(NamedTuple):
+class Inspection(NamedTuple):
     """What a model made of one text."""
 
     tokens: list[str]
@@ -85,7 +85,7 @@ class Classifier(Trained):
         )
         return table.join(pd.DataFrame(shares, columns=[f"p({c})" for c in self.classes]))
 
-    def read(self, texts: Texts) -> list[Reading]:
+    def read(self, texts: Texts) -> list[Inspection]:
         """The vectors behind each prediction.
 
         Args:
@@ -107,7 +107,9 @@ class Classifier(Trained):
             edited = self._condition.edited(text)
             tokens = [token.text for token in without_marks(edited, self._condition.text_drops)]
             shares = pd.Series(output.logits[0].softmax(-1).tolist(), self.classes)
-            found.append(Reading(tokens, {n: row[n] for n in names}, row.get("attention"), shares))
+            found.append(
+                Inspection(tokens, {n: row[n] for n in names}, row.get("attention"), shares)
+            )
         return found
 
     def vectors(self, texts: Texts) -> np.ndarray:
@@ -190,7 +192,7 @@ class Classifier(Trained):
                 cache.write("places", cache.key_of(kind, self.run.get(kind)), os.fsencode(place))
         settings = replace(self.settings, **{k: Path(place).name for k, place in paths.items()})  # type: ignore[arg-type]
         shared = replace(self, settings=settings, behaviour=behaviour_of(self))
-        with replacing(Path(path).expanduser()) as scratch:
+        with atomic_write(Path(path).expanduser()) as scratch:
             scratch.write_bytes(shared.to_bytes())
 
     def _batcher(self, texts: list[str | Tree]) -> Batcher:
@@ -214,7 +216,7 @@ def _words(texts: list[str | Tree]) -> list[str]:
     return [" ".join(text.tokens()) if isinstance(text, Tree) else text for text in texts]
 
 
-def anchored(settings: Settings) -> dict[str, str]:
+def absolute_resources(settings: Settings) -> dict[str, str]:
     """The vectors, parser and encoder, named so that they are found from any working folder."""
     found = {}
     for kind in RESOURCES:

@@ -21,7 +21,7 @@ class Shape(NamedTuple):
     feature: int
 
 
-class Output(NamedTuple):
+class NetworkOutput(NamedTuple):
     """Class scores, and the vectors behind them. With no tree, `fused` is the text's vector."""
 
     logits: Tensor
@@ -77,11 +77,11 @@ class Network(nn.Module):
             )
         return vectors
 
-    def forward(self, batch: Batch) -> Output:
+    def forward(self, batch: Batch) -> NetworkOutput:
         text, attention = self.read_text(batch)
         tree = self.read_tree(batch) if self.model.with_tree else None
         fused = text if tree is None else self.fuse(torch.cat([text, tree], -1))
-        return Output(self.classify(fused), text, tree, fused, attention)
+        return NetworkOutput(self.classify(fused), text, tree, fused, attention)
 
 
 def _checked(encoder: Any, model: Model) -> Any:

@@ -8,12 +8,12 @@ import numpy as np
 
 from grandma_lib.core import cache
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.core.files import File, existing
+from grandma_lib.core.files import File, existing_path
 from grandma_lib.core.hub import pinned
 from grandma_lib.core.settings import PROFILES, Settings
-from grandma_lib.learn.classifier import RESOURCES, Classifier, anchored, behaviour_of
+from grandma_lib.learn.classifier import RESOURCES, Classifier, absolute_resources, behaviour_of
 from grandma_lib.learn.inputs import resources
-from grandma_lib.learn.saving import built, unpacked
+from grandma_lib.learn.saving import build_model, unpack_model
 from grandma_lib.text.conditions import CONDITIONS
 
 
@@ -34,16 +34,16 @@ def load_model(
     Returns:
         The model. It is refused if anything that it was trained with has changed.
     """
-    found = existing(path, "saved model")
+    found = existing_path(path, "saved model")
     moved = {"vectors": vectors, "parser": parser, "encoder": encoder}
-    about, weights = unpacked(File.at(found).read(), found.name)
+    about, weights = unpack_model(File.at(found).read(), found.name)
     for kind in RESOURCES:
         name = str(moved[kind] or _where_now(about, kind, found.parent))
         about["settings"][kind] = (
             pinned(name) if kind == "encoder" and kind in about["run"] else name
         )
-    about["settings"] |= anchored(Settings(**about["settings"]))
-    saved = built(about, weights, found.name)
+    about["settings"] |= absolute_resources(Settings(**about["settings"]))
+    saved = build_model(about, weights, found.name)
     if saved.condition not in CONDITIONS:
         raise GrandmaError(
             f"{found.name!r} was trained under your own condition {saved.condition!r}, and no code "

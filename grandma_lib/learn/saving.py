@@ -13,7 +13,7 @@ from torch import Tensor
 from grandma_lib.core.devices import training_device
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.settings import PAPER_WORDS, Settings
-from grandma_lib.learn.batches import disguised
+from grandma_lib.learn.batches import hashed
 from grandma_lib.learn.models import neural_models
 from grandma_lib.learn.network import Network, Shape
 from grandma_lib.learn.trainer import Fit, repeatable
@@ -55,8 +55,8 @@ class Trained:
         )
 
 
-def built(about: dict[str, Any], weights: dict[str, Tensor], name: str) -> Trained:
-    """The model that `unpacked` describes."""
+def build_model(about: dict[str, Any], weights: dict[str, Tensor], name: str) -> Trained:
+    """The model that `unpack_model` describes."""
     if about["model"] not in neural_models():
         raise GrandmaError(
             f"{name!r} holds your own model {about['model']!r}, and no code is saved with it. "
@@ -85,7 +85,7 @@ def built(about: dict[str, Any], weights: dict[str, Tensor], name: str) -> Train
     )
 
 
-def unpacked(data: bytes, name: str) -> tuple[dict[str, Any], dict[str, Tensor]]:
+def unpack_model(data: bytes, name: str) -> tuple[dict[str, Any], dict[str, Tensor]]:
     """The description and the weights in the contents of a saved file, in today's format."""
     try:
         weights = safetensors.torch.load(data)
@@ -136,6 +136,6 @@ def _from_format_2(about: dict[str, Any]) -> dict[str, Any]:
     """There the vocabulary was spelt out, and a model read 128 words, by the first token rules."""
     return about | {
         "settings": about["settings"] | {"max_words": PAPER_WORDS, "token_rules": 1},
-        "vocabulary": list(map(disguised, about["vocabulary"])),
+        "vocabulary": list(map(hashed, about["vocabulary"])),
         "behaviour": {},
     }

@@ -13,7 +13,7 @@ from torch.nn.functional import cross_entropy
 from grandma_lib.core.devices import training_device
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.settings import Settings
-from grandma_lib.learn.batches import Batch, Batcher, Inputs, disguised
+from grandma_lib.learn.batches import Batch, Batcher, Inputs, hashed
 from grandma_lib.learn.models import Model
 from grandma_lib.learn.network import Network, Shape
 from grandma_lib.learn.recipes import RECIPES, Average, set_starting_weights
@@ -24,7 +24,7 @@ class Fit(NamedTuple):
 
     network: Network
     shape: Shape
-    vocabulary: list[str]  # each symbol is `disguised`
+    vocabulary: list[str]  # each symbol is `hashed`
     history: list[dict[str, float]]
 
 
@@ -84,7 +84,7 @@ def untrained(
     vocabulary = sorted({"", *inputs.labels, *(symbols[i] for i in places)})
     feature = 0 if inputs.features is None else inputs.features.shape[1]
     shape = Shape(classes, len(vocabulary), inputs.table.shape[1], feature)
-    return Fit(new_network(model, shape, settings), shape, list(map(disguised, vocabulary)), [])
+    return Fit(new_network(model, shape, settings), shape, list(map(hashed, vocabulary)), [])
 
 
 def new_network(model: Model, shape: Shape, settings: Settings) -> Network:

@@ -12,7 +12,7 @@ from grandma_lib.core.cache import fingerprint
 from grandma_lib.core.decoding import TextFile, text_file
 from grandma_lib.core.downloads import DOWNLOADS, fetch
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.core.files import existing, members
+from grandma_lib.core.files import existing_path, members
 from grandma_lib.core.hub import MINILM, MULTILINGUAL, encoder_folder
 
 Lookup = Callable[[str], np.ndarray | None]
@@ -57,7 +57,7 @@ def _random_vector(symbol: str, size: int) -> np.ndarray:
 
 
 def _path(name: str) -> Path:
-    return existing(name, "vector file", ", or use 'glove', 'minilm' or 'multilingual'")
+    return existing_path(name, "vector file", ", or use 'glove', 'minilm' or 'multilingual'")
 
 
 @lru_cache(maxsize=2)

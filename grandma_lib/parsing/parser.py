@@ -16,10 +16,10 @@ from grandma_lib.core.cache import cached_each, fingerprint
 from grandma_lib.core.devices import batches_of, for_inference
 from grandma_lib.core.downloads import DOWNLOADS, fetch
 from grandma_lib.core.errors import GrandmaError, GrandmaWarning, require_text, shortened
-from grandma_lib.core.files import existing
+from grandma_lib.core.files import existing_path
 from grandma_lib.core.settings import GIVEN, PARSERS
 from grandma_lib.parsing.chart import Chart
-from grandma_lib.text.languages import ENGLISH, checked, is_plainly_foreign
+from grandma_lib.text.languages import ENGLISH, is_plainly_foreign, parse_language
 from grandma_lib.text.marks import ENDINGS, is_mark, kind_of, unescape
 from grandma_lib.text.stripping import ALL_MARKS, without_marks
 from grandma_lib.text.tokens import Sentences, sentences, tokenize
@@ -216,7 +216,7 @@ def get_parser(name: str | Path | None = None, roles: bool = False) -> Parser:
     elif name == "benepar_en3" and not Path(name).is_dir():
         path = _in_nltk_data("benepar_en3") or fetch(DOWNLOADS["benepar_en3"], True) / "benepar_en3"
     else:
-        path = existing(name, "parser", ", or use 'base', 'masc' or 'benepar_en3'")
+        path = existing_path(name, "parser", ", or use 'base', 'masc' or 'benepar_en3'")
     if path.is_dir() and not (path / "benepar_model.bin").is_file():
         raise GrandmaError(f"{str(name)!r} has no benepar_model.bin. Give a benepar model folder.")
     parser = Parser(path.resolve(), fingerprint(path), roles)
@@ -253,7 +253,7 @@ def parse(
     Returns:
         A tree with the sentences under one root. It draws itself in a notebook.
     """
-    language = checked(language)
+    language = parse_language(language)
     chosen = get_parser(parser, roles)
     require_its_language(chosen.path, language, [text] if isinstance(text, str) else [])
     split = sentences_of(text, strip, language)
@@ -294,7 +294,7 @@ def parse_all(
     """
     if isinstance(texts, str):
         raise GrandmaError("parse_all got one text; give it a list, or use parse.")
-    language = checked(language)
+    language = parse_language(language)
     chosen = get_parser(parser, roles)
     require_its_language(chosen.path, language)
     split = [sentences_of(text, strip, language) for text in texts]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.core.files import existing
+from grandma_lib.core.files import existing_path
 from grandma_lib.core.progress import progress
 from grandma_lib.data.columns import need_columns
 from grandma_lib.probe.moves import Embeds, distance, encoder_for, one_or_more
@@ -38,7 +38,7 @@ def load_items(path: str | Path | None = None, *, encoding: str | None = None) -
     Returns:
         A row for each item.
     """
-    found = ITEMS if path is None else existing(path, "file of items")
+    found = ITEMS if path is None else existing_path(path, "file of items")
     items = commented_table(found, encoding, ["kind", "frame", *SENTENCES], [])
     for row in items.itertuples():
         if not all(getattr(row, column) for column in ["frame", *SENTENCES]):

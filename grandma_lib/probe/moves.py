@@ -10,7 +10,7 @@ import pandas as pd
 
 from grandma_lib.audit.kinds import Vector
 from grandma_lib.audit.models import adapter_for
-from grandma_lib.learn.classifier import Classifier, Reading
+from grandma_lib.learn.classifier import Classifier, Inspection
 
 Embeds: TypeAlias = Classifier | str | Path | Callable[[list[str]], Any]
 _VECTORS = ("text", "tree", "fused")
@@ -41,13 +41,13 @@ def probe(a: str, b: str, models: Embeds | Sequence[Embeds]) -> pd.DataFrame:
 
 
 def moves_between(
-    models: Sequence[Classifier], a: Sequence[Reading], b: Sequence[Reading]
+    models: Sequence[Classifier], a: Sequence[Inspection], b: Sequence[Inspection]
 ) -> pd.DataFrame:
     """`probe`, from what each model has already made of the two texts."""
     return pd.DataFrame(list(map(_moves, models, a, b)), columns=_COLUMNS)
 
 
-def _moves(model: Classifier, a: Reading, b: Reading) -> dict[str, Any]:
+def _moves(model: Classifier, a: Inspection, b: Inspection) -> dict[str, Any]:
     moved = {part: distance(vector, b.vectors[part]) for part, vector in a.vectors.items()}
     predictions = {
         "prediction": np.abs(a.probabilities.to_numpy() - b.probabilities.to_numpy()).sum() / 2,

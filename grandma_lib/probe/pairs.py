@@ -7,7 +7,7 @@ import pandas as pd
 
 from grandma_lib.core.decoding import TextFile, text_file
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.core.files import File, existing
+from grandma_lib.core.files import File, existing_path
 from grandma_lib.data.columns import need_columns
 from grandma_lib.data.tables import fixed_table
 from grandma_lib.parsing.parser import parse_all
@@ -37,7 +37,7 @@ def load_pairs(path: str | Path | None = None, *, encoding: str | None = None) -
     Returns:
         A row for each pair.
     """
-    found = PAIRS if path is None else existing(path, "file of pairs")
+    found = PAIRS if path is None else existing_path(path, "file of pairs")
     table = commented_table(found, encoding, _REQUIRED, _OPTIONAL)
     pairs = table.reindex(columns=_REQUIRED + _OPTIONAL, fill_value="")
     for row in pairs.itertuples():

@@ -7,7 +7,7 @@ from functools import lru_cache
 import ipywidgets as w
 
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.learn.classifier import Classifier, Reading
+from grandma_lib.learn.classifier import Classifier, Inspection
 from grandma_lib.parsing.parser import parse_all
 from grandma_lib.probe.moves import moves_between
 from grandma_lib.show.page import aside, guarded, shaded, table
@@ -67,7 +67,7 @@ class Playground(Live):
         self.switches.draw()
         self.picture.value = guarded(lambda: self._view(self.a.value, self.b.value or switched))
 
-    def _read_afresh(self, text: str) -> tuple[Tree, list[Reading]]:
+    def _read_afresh(self, text: str) -> tuple[Tree, list[Inspection]]:
         [tree] = parse_all([text], parser=self._models[0].settings.parser)
         return tree, [model.read([text])[0] for model in self._models]
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-from grandma_lib.core.cache import replacing
+from grandma_lib.core.cache import atomic_write
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.spreadsheets import csv_text
 from grandma_lib.show.fonts import latex_text
@@ -174,14 +174,14 @@ def table_file(frame: pd.DataFrame, ending: str) -> bytes:
 
 def write_table(frame: pd.DataFrame, path: str | Path) -> None:
     """CSV, or LaTeX if the name ends in .tex."""
-    with replacing(Path(path)) as scratch:
+    with atomic_write(Path(path)) as scratch:
         scratch.write_bytes(table_file(frame, Path(path).suffix))
 
 
 def write_document(path: Path, title: str, body: str) -> None:
     """A page that needs no other file. The body is HTML."""
     page = _DOCUMENT.format(title=escape(title), body=body).encode(errors="replace")
-    with replacing(path) as scratch:
+    with atomic_write(path) as scratch:
         scratch.write_bytes(page + _seal(page))
 
 

@@ -14,7 +14,7 @@ from grandma_lib.data.columns import need_columns
 from grandma_lib.parsing import dependencies
 from grandma_lib.stats.intervals import Cells, Comparison, Estimate, corrected, judge, per_row
 from grandma_lib.stats.verdicts import Verdict
-from grandma_lib.study.predictions import predictions_of, rightly_answered
+from grandma_lib.study.predictions import is_correct, predictions_of
 from grandma_lib.study.records import SCORES, class_shares
 from grandma_lib.study.tables import COLUMNS, FIRST_COLUMNS
 
@@ -153,7 +153,7 @@ class Arms:
             if said is not None and said["group"].notna().all():
                 places, labels = pd.factorize(said["label"])
                 numbers = [self.classes.setdefault(label, len(self.classes)) for label in labels]
-                right = rightly_answered(said)
+                right = is_correct(said)
                 groups = said["group"].to_numpy(np.int32)
                 self._answers[arm, split] = Answered(
                     right, groups, np.array(numbers, np.int16)[places]

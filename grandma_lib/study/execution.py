@@ -17,7 +17,7 @@ from grandma_lib.core import cache
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.settings import Settings, versions
 from grandma_lib.learn.baselines import BASELINES
-from grandma_lib.study.records import Facts, Plan, Predictions, Record, compact, row_of
+from grandma_lib.study.records import Facts, Plan, Predictions, RunRecord, compact, row_of
 from grandma_lib.study.splits import Split
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 class Result(NamedTuple):
     """A run's record and, if it was asked for, its saved model."""
 
-    record: Record
+    record: RunRecord
     model: bytes | None
     not_cached: str = ""  # why the cache could not keep it
 
@@ -65,7 +65,7 @@ def stored(key: str, with_model: bool) -> Result | None:
     model = cache.read("models", key) if with_model else None
     if not record or (with_model and not model):
         return None
-    return Result(Record.from_bytes(record), model)
+    return Result(RunRecord.from_bytes(record), model)
 
 
 def store(key: str, result: Result) -> Result:
@@ -117,7 +117,7 @@ def _train(job: Job) -> Result:
         group=compact(job.groups[rows]),
     )
     history = fit.history if fit else []
-    record = Record(facts, history, job.classes, predictions, job.has_tone[rows])
+    record = RunRecord(facts, history, job.classes, predictions, job.has_tone[rows])
     if not (fit and job.keep_model):
         return Result(record, None)
     from grandma_lib.learn.saving import Trained

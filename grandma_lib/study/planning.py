@@ -27,9 +27,9 @@ from grandma_lib.parsing.parser import require_its_language
 from grandma_lib.study.execution import Job
 from grandma_lib.study.predictions import keep_sources
 from grandma_lib.study.records import WHOLE, Plan
-from grandma_lib.study.splits import Split, inseparable, make_splits
+from grandma_lib.study.splits import Split, groups_of, make_splits
 from grandma_lib.text.conditions import Condition, condition_named
-from grandma_lib.text.languages import ENGLISH, checked
+from grandma_lib.text.languages import ENGLISH, parse_language
 from grandma_lib.text.marks import kind_of
 from grandma_lib.text.scanner import Token
 from grandma_lib.text.stripping import find_marks
@@ -59,7 +59,7 @@ class Study:
     def __init__(self, corpus: Corpus | Source, profile: str, changes: dict[str, Any]) -> None:
         settings_for(profile, **changes)  # a mistake is better found before a long load
         self.corpus = corpus if isinstance(corpus, Corpus) else load_corpus(corpus).splittable()
-        language = checked(changes.get("language") or self.corpus.language)
+        language = parse_language(changes.get("language") or self.corpus.language)
         self.settings = settings_for(profile, **changes | {"language": language})
         if changes.get("rows") is not None and self.settings.rows:
             self.corpus = self.corpus.sample(self.settings.rows, self.settings.seed)
@@ -174,7 +174,7 @@ class Study:
         classes = self.corpus.classes
         labels = pd.Index(classes).get_indexer(self.corpus.frame["label"])
         has_tone = np.array([any(map(_is_tone, text)) for text in self.tokens])
-        rows = (classes, labels, inseparable(self.corpus), has_tone)
+        rows = (classes, labels, groups_of(self.corpus), has_tone)
         prepared = {}
         seen = {}
         jobs = []

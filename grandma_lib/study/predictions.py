@@ -22,7 +22,7 @@ from pyarrow import parquet
 
 from grandma_lib.core import cache
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.study.records import RUN, Record
+from grandma_lib.study.records import RUN, RunRecord
 
 PREDICTIONS_FORMAT = 1
 _COLUMNS = ["row", "label", "predicted", "confidence", "group"]
@@ -73,19 +73,19 @@ def histories(runs: pd.DataFrame) -> pd.DataFrame:
         if (stored := cache.read("runs", run["run"])) is None:
             raise _missing(run, "is not in this cache")
         which = {column: run[column] for column in RUN}
-        rows += [which | epoch for epoch in Record.from_bytes(stored).history]
+        rows += [which | epoch for epoch in RunRecord.from_bytes(stored).history]
     return pd.DataFrame(rows)
 
 
 def predictions_of(run: dict[str, Any]) -> pd.DataFrame | None:
     """The predictions that gave this row's accuracy. Another machine's may share its key."""
     for table in _candidates(run):
-        if abs(rightly_answered(table).mean() - run["accuracy"]) < 0.5 / len(table):
+        if abs(is_correct(table).mean() - run["accuracy"]) < 0.5 / len(table):
             return table
     return None
 
 
-def rightly_answered(said: pd.DataFrame) -> np.ndarray:
+def is_correct(said: pd.DataFrame) -> np.ndarray:
     """Whether each of one run's predictions is right."""
     labels = said["label"].cat
     return (
@@ -97,7 +97,7 @@ def _candidates(run: dict[str, Any]) -> Iterator[pd.DataFrame]:
     if (table := _file_of(run).runs.get(run["run"])) is not None:
         yield table.reindex(columns=_COLUMNS)
     if stored := cache.read("runs", str(run["run"])):
-        record = Record.from_bytes(stored)
+        record = RunRecord.from_bytes(stored)
         table = pd.DataFrame(record.predictions).reindex(columns=_COLUMNS)
         for column in ("label", "predicted"):
             table[column] = pd.Categorical.from_codes(table[column], record.classes)
@@ -121,7 +121,7 @@ def write_predictions(runs: pd.DataFrame, path: Path, confidence: bool) -> None:
     sources = {run["sources"]: rows for run in one_each if (rows := _sources_of(run))}
     packed = json.dumps(sources, separators=(",", ":"), sort_keys=True)
     about = {"format": str(PREDICTIONS_FORMAT), "sources": packed}
-    with cache.replacing(path) as scratch:
+    with cache.atomic_write(path) as scratch:
         parquet.write_table(
             stored.replace_schema_metadata(about),
             scratch,

@@ -21,7 +21,7 @@ class Tested(NamedTuple):
         return self.label == self.predicted
 
 
-class Score(NamedTuple):
+class Metric(NamedTuple):
     """A score that is a mean over rows has `strata`: from classes to sets that count equally."""
 
     compute: Callable[[Tested], float | None]
@@ -60,10 +60,10 @@ def _tone_accuracy(answers: Tested) -> float | None:
 
 # A table that was stored before a score was added lacks its column, and opens as it is.
 SCORES = {
-    "accuracy": Score(_accuracy, strata=np.zeros_like),
-    "macro_f1": Score(_macro_f1),
-    "tone_accuracy": Score(_tone_accuracy),
-    "balanced_accuracy": Score(_balanced_accuracy, strata=np.copy),
+    "accuracy": Metric(_accuracy, strata=np.zeros_like),
+    "macro_f1": Metric(_macro_f1),
+    "tone_accuracy": Metric(_tone_accuracy),
+    "balanced_accuracy": Metric(_balanced_accuracy, strata=np.copy),
 }
 
 
@@ -125,7 +125,7 @@ class Predictions(TypedDict):
     group: np.ndarray  # shared by rows that a split never parts
 
 
-class Record(NamedTuple):
+class RunRecord(NamedTuple):
     """What the cache keeps of a finished run."""
 
     facts: Facts
@@ -142,7 +142,7 @@ class Record(NamedTuple):
         return json.dumps(whole, default=np.ndarray.tolist).encode()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Record":
+    def from_bytes(cls, data: bytes) -> "RunRecord":
         """The record in an entry of the cache, of any format so far."""
         stored = json.loads(data)
         facts = Facts(**{field.name: stored["scores"].get(field.name) for field in fields(Facts)})
@@ -157,7 +157,7 @@ def compact(numbers: Any) -> np.ndarray:
     return array.astype(np.int32) if array.dtype.kind == "i" else array
 
 
-def row_of(plan: Plan, record: Record | None = None) -> dict[str, Any]:
+def row_of(plan: Plan, record: RunRecord | None = None) -> dict[str, Any]:
     """A run as a row of the table of runs. Without its record, it has no scores."""
     row = {name: value for name, value in asdict(plan).items() if value is not None}
     if record is None:

@@ -26,7 +26,7 @@ class Split(NamedTuple):
     test: np.ndarray
 
 
-def inseparable(corpus: Corpus) -> np.ndarray:
+def groups_of(corpus: Corpus) -> np.ndarray:
     """A number for each row, shared by rows with the same lower-cased words or the same group.
 
     Stock phrases such as "What?" can chain most dialogues into one. Then they tie no rows.
@@ -55,7 +55,7 @@ def make_splits(corpus: Corpus, count: int, seed: int) -> list[Split]:
     """`count` splits. Split k is the same however many are asked for."""
     if "split" in corpus.frame:
         return [_given_split(corpus, seed)] * count
-    rows = pd.DataFrame({"unit": inseparable(corpus), "label": corpus.frame["label"].to_numpy()})
+    rows = pd.DataFrame({"unit": groups_of(corpus), "label": corpus.frame["label"].to_numpy()})
     # A unit that mixes classes is stratified by its rarest, so that every class reaches both sides.
     rarity = rows["label"].map(rows["label"].value_counts())
     by_unit = rows.assign(rarity=rarity).sort_values(["rarity", "label"]).groupby("unit")
@@ -105,7 +105,7 @@ def _given_split(corpus: Corpus, seed: int) -> Split:
     parts = corpus.frame["split"].to_numpy()
     train, dev, test = (np.flatnonzero(parts == part) for part in ("train", "dev", "test"))
     if not len(dev):
-        units = inseparable(corpus)[train]
+        units = groups_of(corpus)[train]
         order = np.random.default_rng(seed).permutation(np.unique(units))
         held_out = np.isin(units, order[: max(1, len(order) // 10)])
         dev = train[held_out]

@@ -12,12 +12,12 @@ import pandas as pd
 from grandma_lib.core import cache
 from grandma_lib.core.devices import training_device
 from grandma_lib.core.errors import GrandmaError, GrandmaWarning, choose, whole_number
-from grandma_lib.core.settings import as_names
+from grandma_lib.core.settings import parse_names
 from grandma_lib.data.corpus import Corpus
 from grandma_lib.data.loading import Source
-from grandma_lib.learn.classifier import Classifier, anchored
+from grandma_lib.learn.classifier import Classifier, absolute_resources
 from grandma_lib.learn.models import MODELS, model_named, neural_models
-from grandma_lib.learn.saving import built, unpacked
+from grandma_lib.learn.saving import build_model, unpack_model
 from grandma_lib.study.cluster import connected
 from grandma_lib.study.execution import Result, stored
 from grandma_lib.study.planning import Study
@@ -56,7 +56,7 @@ def sweep(
         with its `error` and no scores.
     """
     study = Study(corpus, profile, settings | {"splits": splits})
-    arms = list(product(as_names("models", models), as_names("conditions", conditions)))
+    arms = list(product(parse_names("models", models), parse_names("conditions", conditions)))
     if {"kept", "stripped"} <= {condition for _, condition in arms}:
         study.require_marks()
     rows = []
@@ -92,15 +92,15 @@ def train_each(
         A classifier for each model under each condition.
     """
     study = Study(corpus, profile, settings)
-    names = [choose("model", name, neural_models()) for name in as_names("models", models)]
-    arms = list(product(names, as_names("conditions", conditions)))
+    names = [choose("model", name, neural_models()) for name in parse_names("models", models)]
+    arms = list(product(names, parse_names("conditions", conditions)))
     classifiers = []
     for plan, outcome in _run(study, arms, [whole_number("split", split, 0)], True, None, None):
         if isinstance(outcome, Exception):
             raise GrandmaError(f"Training {plan.model} failed: {outcome}") from outcome
-        about, weights = unpacked(outcome.model or b"", plan.model)
-        about["settings"] |= anchored(study.settings_of(model_named(plan.model)))
-        trained = built(about, weights, plan.model)
+        about, weights = unpack_model(outcome.model or b"", plan.model)
+        about["settings"] |= absolute_resources(study.settings_of(model_named(plan.model)))
+        trained = build_model(about, weights, plan.model)
         trained = replace(trained, condition=plan.condition, run=row_of(plan, outcome.record))
         classifiers.append(Classifier(**vars(trained)))
     return classifiers

@@ -14,9 +14,9 @@ import pandas as pd
 
 from grandma_lib.core.decoding import text_file
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.core.files import bundled, existing, visible_files
+from grandma_lib.core.files import bundled, existing_path, visible_files
 from grandma_lib.core.hub import holds
-from grandma_lib.core.settings import as_flag
+from grandma_lib.core.settings import parse_flag
 from grandma_lib.core.spreadsheets import unquote_formula, write_csv
 from grandma_lib.data.columns import need_columns
 from grandma_lib.data.tables import fixed_table
@@ -68,7 +68,9 @@ def load_runs(source: str | Path | None = None) -> pd.DataFrame:
     Returns:
         A row for each run, as `sweep` gives it. Predictions that lie beside a table come with it.
     """
-    path = bundled("figures") / "study" if source is None else existing(source, "table of runs")
+    path = (
+        bundled("figures") / "study" if source is None else existing_path(source, "table of runs")
+    )
     files = visible_files(path, "*runs.csv") if path.is_dir() else [path]
     if not files:
         raise GrandmaError(f"No *runs.csv under {path.name!r}. Give a folder from `grandma run`.")
@@ -168,8 +170,8 @@ _KINDS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(SCORES, partial(_number, most=1)),
     **dict.fromkeys(_COUNTS, lambda cell: int(cell.removesuffix(".0"))),
     "seconds": _number,
-    "finetune": partial(as_flag, "finetune"),
-    "given_split": partial(as_flag, "given_split"),
+    "finetune": partial(parse_flag, "finetune"),
+    "given_split": partial(parse_flag, "given_split"),
     "majority": partial(_number, most=1),
     "settings": _settings,
     "run": _key,

@@ -23,7 +23,7 @@ _ENOUGH_LETTERS = 200
 _SAMPLE = 300  # texts
 
 
-def checked(language: object) -> str:
+def parse_language(language: object) -> str:
     """A language's code, if spaCy can cut that language into words. None is English."""
     code = ENGLISH if language is None else re.split("[-_]", str(language).strip().lower())[0]
     if code != ENGLISH:

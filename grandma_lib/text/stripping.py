@@ -12,7 +12,7 @@ import regex
 from ftfy.fixes import fix_c1_controls
 
 from grandma_lib.core.errors import choose, require_text
-from grandma_lib.text.languages import ENGLISH, checked
+from grandma_lib.text.languages import ENGLISH, parse_language
 from grandma_lib.text.marks import KINDS, SPELLING, kind_of, unescape
 from grandma_lib.text.repair import ESCAPE, undo_escapes
 from grandma_lib.text.scanner import UNSPACED, Token, mark_places
@@ -107,7 +107,7 @@ def strip(text: str, kind: str | Sequence[str] | None = None, language: str | No
     asked = ALL_MARKS if kind is None else kind if isinstance(kind, list | tuple) else [kind]
     kinds = {choose("kind of mark", one, KINDS) for one in asked}
     text = require_text(text)
-    language = checked(language)
+    language = parse_language(language)
     # Once a mark has gone, the dot of an abbreviation before it may end the sentence.
     while marks := [mark for mark in find_marks(text, language) if mark.kind in kinds]:
         text = without(text, marks)

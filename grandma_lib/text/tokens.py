@@ -7,7 +7,7 @@ import regex
 
 from grandma_lib.core.errors import require_text
 from grandma_lib.core.settings import TOKEN_RULES
-from grandma_lib.text.languages import ENGLISH, checked
+from grandma_lib.text.languages import ENGLISH, parse_language
 from grandma_lib.text.marks import is_mark, plain, unescape
 from grandma_lib.text.repair import repair
 from grandma_lib.text.scanner import Token, scan
@@ -99,4 +99,4 @@ def tokens_of(text: str, language: str | None = None) -> list[str]:
     Returns:
         Its tokens, as the parser and the models see them.
     """
-    return [token.text for token in tokenize(text, language=checked(language))]
+    return [token.text for token in tokenize(text, language=parse_language(language))]

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from grandma_lib.core.cache import replacing
+from grandma_lib.core.cache import atomic_write
 from grandma_lib.core.errors import GrandmaError, choose, shortened
 from grandma_lib.show.page import table_file
 from grandma_lib.trees.pictures import Picture, joined
@@ -23,7 +23,7 @@ def export(item: Any, path: str | Path) -> None:
             .png.
     """
     data = as_bytes(item, Path(path).suffix.lower())
-    with replacing(Path(path).expanduser()) as scratch:
+    with atomic_write(Path(path).expanduser()) as scratch:
         scratch.write_bytes(data)
 
 

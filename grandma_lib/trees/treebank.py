@@ -12,7 +12,7 @@ from grandma_lib.core.errors import GrandmaError, GrandmaWarning, counted
 from grandma_lib.core.files import (
     File,
     check_size,
-    existing,
+    existing_path,
     gunzipped_together,
     holds_files,
     members,
@@ -55,7 +55,7 @@ def trees_by_file(
     ignored: Path | None = None,
 ) -> dict[str, list[Tree]]:
     """`read_mrg`, by the name of each file. A folder's `ignored` file is left out."""
-    found = existing(path, "treebank")
+    found = existing_path(path, "treebank")
     failures: list[str] = []
     trees = {}
     for name, text in sorted(_texts(found, encoding, ignored).items()):

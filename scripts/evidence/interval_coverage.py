@@ -22,7 +22,7 @@ from threadpoolctl import threadpool_limits
 import grandma_lib as gl
 from grandma_lib.core.settings import PAPER_WORDS
 from grandma_lib.learn.inputs import symbol_of
-from grandma_lib.study.splits import Split, inseparable, make_splits
+from grandma_lib.study.splits import Split, groups_of, make_splits
 from grandma_lib.text.tokens import tokenize
 
 TRIALS = 300
@@ -61,7 +61,7 @@ class Text:
         words = [not gl.is_mark(token) for token in counter.get_feature_names_out()]
         self.counts = [kept, kept[:, words]]
         self.labels = pd.factorize(corpus.frame["label"])[0]
-        self.units = inseparable(corpus)
+        self.units = groups_of(corpus)
 
     def cuts(self, rows: int, disjoint: bool) -> Iterator[np.ndarray]:
         """TRIALS sets of about so many rows, in whole groups."""

@@ -8,7 +8,7 @@ import torch
 import grandma_lib as gl
 from grandma_lib.core.settings import settings_for
 from grandma_lib.learn import trainer
-from grandma_lib.learn.batches import Batcher, disguised
+from grandma_lib.learn.batches import Batcher, hashed
 from grandma_lib.learn.gru import run_together
 from grandma_lib.learn.inputs import prepare
 from grandma_lib.learn.layers import Bidirectional, DependencyPaths
@@ -216,8 +216,8 @@ def test_a_format_1_model_still_opens():
 
 def test_unseen_words_keep_their_own_vectors(reviews):
     model = gl.train(reviews, "bigru", profile="smoke")
-    assert {disguised(word) in model.fit.vocabulary for word in ("zebra", "walrus")} == {False}
-    assert disguised("the") in model.fit.vocabulary
+    assert {hashed(word) in model.fit.vocabulary for word in ("zebra", "walrus")} == {False}
+    assert hashed("the") in model.fit.vocabulary
     assert gl.probe("zebra", "walrus", model)["text"][0] > 1e-3
 
 
