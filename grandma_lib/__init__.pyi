@@ -6,7 +6,6 @@ from .audit.report import audit as audit
 from .core.errors import GrandmaError as GrandmaError
 from .core.errors import GrandmaWarning as GrandmaWarning
 from .course.exercises import check as check
-from .course.notebook import start as start
 from .data.corpus import Corpus as Corpus
 from .data.loading import load_corpus as load_corpus
 from .data.loading import load_texts as load_texts
@@ -30,6 +29,7 @@ from .probe.pairs import load_pairs as load_pairs
 from .probe.pairs import parse_pairs as parse_pairs
 from .probe.playground import playground as playground
 from .probe.task import addressee_task as addressee_task
+from .runtime.notebook import start as start
 from .show.page import say as say
 from .show.page import shaded as shaded
 from .show.page import table as table

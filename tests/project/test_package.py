@@ -15,7 +15,7 @@ from grandma_lib.core.settings import SETTING_NAMES
 from tests.support import ROOT, python
 
 LAYERS = """core text show trees data parsing learn study stats ask audit explorer probe batch
-    course commands cli""".split()
+    runtime course commands cli""".split()
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 REQUIRED = PROJECT["dependencies"] + PROJECT["optional-dependencies"]["test"]
 

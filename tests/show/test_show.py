@@ -4,7 +4,7 @@ import seaborn as sns
 import seaborn.objects as so
 
 import grandma_lib as gl
-from grandma_lib.course.parameters import checked
+from grandma_lib.runtime.parameters import checked
 from grandma_lib.show import page, theme
 from grandma_lib.stats.words import signed
 

@@ -20,13 +20,13 @@ from grandma_lib.core.errors import GrandmaError, shortened
 from grandma_lib.core.files import bundled, visible_files
 from grandma_lib.core.progress import is_interactive
 from grandma_lib.core.settings import SETTING_NAMES, Settings, settings_for
-from grandma_lib.course.output import Output
-from grandma_lib.course.parameters import KNOWN, READING, checked, refuse_misspelt
 from grandma_lib.data.corpus import Corpus
 from grandma_lib.data.loading import load_audited, load_corpus, load_prose, load_texts
 from grandma_lib.data.named import BUILT_IN, named_corpus
 from grandma_lib.parsing import dependencies
 from grandma_lib.parsing.parser import parse_all, require_its_language
+from grandma_lib.runtime.output import Output
+from grandma_lib.runtime.parameters import KNOWN, READING, checked, refuse_misspelt
 from grandma_lib.show import page, theme
 from grandma_lib.study.tables import load_runs, save_runs
 from grandma_lib.trees.pictures import Displayed

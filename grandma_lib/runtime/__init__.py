@@ -1,0 +1,1 @@
+"""The notebooks' `nb`: their parameters, their data and their outputs."""
