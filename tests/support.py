@@ -1,6 +1,7 @@
 """Plain helpers that tests in several folders share. The fixtures are in conftest.py."""
 
 import contextlib
+import functools
 import os
 import re
 import shutil
@@ -101,3 +102,9 @@ def compiled(folder, *parts):
     done = subprocess.run(command, cwd=folder, capture_output=True, errors="replace")
     assert done.returncode == 0, done.stdout[-1500:]
     return done.stdout
+
+
+@functools.cache
+def published_runs():
+    """The published study, read once. Do not change the table."""
+    return gl.load_runs()

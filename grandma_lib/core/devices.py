@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any
 
 from grandma_lib.core.errors import GrandmaError, choose
 
@@ -21,20 +20,6 @@ def best_device() -> str:
     if wanted not in usable:
         raise GrandmaError(f"GRANDMA_DEVICE is {wanted!r}, but torch finds none. Unset it.")
     return wanted
-
-
-def for_inference(network: Any) -> Any:
-    """A network that will only be run, on the best device.
-
-    On a CPU its linear layers are stored column by column, which is quicker for one short text.
-    Apple's MPS multiplies such weights wrongly.
-    """
-    import torch
-
-    for layer in network.modules():
-        if isinstance(layer, torch.nn.Linear) and best_device() == "cpu":
-            layer.weight.data = layer.weight.data.T.contiguous().T
-    return network.eval().to(best_device())
 
 
 def training_device() -> str:
@@ -58,7 +43,7 @@ def use_gpu(number: int) -> None:
 
 
 def batches_of(sizes: Sequence[int]) -> list[list[int]]:
-    """The places of rows with these numbers of subwords, shortest first, so padding is scarce."""
+    """Batches of rows with these numbers of subwords, shortest first, to need little padding."""
     batches: list[list[int]] = []
     for i in sorted(range(len(sizes)), key=sizes.__getitem__):
         if not batches or (len(batches[-1]) + 1) * sizes[i] > _BATCH_SUBWORDS:

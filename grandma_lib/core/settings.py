@@ -3,7 +3,7 @@
 import math
 import numbers
 import re
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, replace
 from importlib import metadata
 from os import PathLike, fspath
 from typing import Any
@@ -21,10 +21,22 @@ PARSERS = ("base", "masc")  # the package's own: the accurate one, and the quick
 GIVEN = "given"  # as a parser: the corpus's own trees
 RECIPE_NAMES = ["plain", "steady"]  # `learn/recipes.py` says what each does
 
+# A run does not depend on these settings, or identifies them by their contents.
+_NEVER_RECORDED = "profile rows splits margin parser vectors encoder".split()
+# Runs have recorded these since the first release. Do not add to them: see `Settings.recorded`.
+_ALWAYS_RECORDED = """seed max_words token_rules finetune freeze_vectors closing spaced_tokens
+    text_size tree_size fusion_size hidden_size recipe dropout batch_size epochs patience lr
+    encoder_lr""".split()
+_BELOW_ONE = ("margin", "dropout", "negative_slope", "lr", "encoder_lr")
+
 
 @dataclass(frozen=True)
 class Settings:
-    """The defaults are the paper profile's."""
+    """The defaults are the paper profile's.
+
+    To add a setting, add a field whose default does what the code did before. Existing runs then
+    keep their keys, and saved models still open.
+    """
 
     profile: str = "paper"
     rows: int | None = None  # the notebooks' sample of a corpus
@@ -55,16 +67,24 @@ class Settings:
     lr: float = 1e-3
     encoder_lr: float = 2e-5
 
+    def recorded(self) -> dict[str, Any]:
+        """The settings that a run's key and its row hold. A new one counts only if changed."""
+        recorded = {}
+        for name, value in asdict(self).items():
+            is_changed = name in RECORDED_IF_CHANGED and value != DEFAULTS[name]
+            if is_changed or name in _ALWAYS_RECORDED:
+                recorded[name] = value
+        if (self.max_words, self.token_rules) == (PAPER_WORDS, 1):  # as in formats 1 and 2
+            del recorded["max_words"], recorded["token_rules"]
+        return recorded | {"arithmetic": ARITHMETIC}
+
     def departures(self) -> list[str]:
         """How these settings differ from the paper's, a phrase each."""
-        paper = Settings()
-        stated = (
-            "splits max_words vectors encoder text_size tree_size fusion_size hidden_size".split()
-        )
+        stated = "splits max_words vectors encoder text_size tree_size fusion_size hidden_size"
         found = [
-            f"{name} is {getattr(self, name) or 'all'} (paper: {getattr(paper, name)})"
-            for name in stated
-            if getattr(self, name) != getattr(paper, name)
+            f"{name} is {getattr(self, name) or 'all'} (paper: {DEFAULTS[name]})"
+            for name in stated.split()
+            if getattr(self, name) != DEFAULTS[name]
         ]
         if not self.finetune:
             found.append("BERT is frozen (paper: fine-tuned when joined to the tree)")
@@ -102,18 +122,22 @@ _SMOKE = replace(
     epochs=2,
 )
 PROFILES = {"smoke": _SMOKE, "class": _CLASS, "paper": Settings()}
-SETTING_NAMES: list[str] = [field.name for field in fields(Settings)]
+DEFAULTS = asdict(Settings())
+SETTING_NAMES = list(DEFAULTS)
+RECORDED_IF_CHANGED = [name for name in DEFAULTS if name not in _NEVER_RECORDED + _ALWAYS_RECORDED]
 
 
 def settings_for(profile: str = "class", **changes: Any) -> Settings:
     """A profile with some settings changed. None leaves a setting as the profile has it."""
     base = PROFILES[choose("profile", profile, PROFILES)]
-    for name in changes:
+    parsed = {}
+    for name, value in changes.items():
         choose("setting", name, SETTING_NAMES)
-    checked = {name: _checked(name, value) for name, value in changes.items() if value is not None}
-    if checked.get("language", "en") != "en":
+        if value is not None:
+            parsed[name] = _parse_setting(name, value)
+    if parsed.get("language", "en") != "en":
         base = replace(base, vectors="multilingual", encoder=MULTILINGUAL)
-    return replace(base, **checked)
+    return replace(base, **parsed)
 
 
 def versions() -> dict[str, str]:
@@ -123,7 +147,7 @@ def versions() -> dict[str, str]:
 
 
 def without_password(address: str) -> str:
-    """An address less the user's name and password, and any query, which may hold a token."""
+    """An address without the user's name and password, and any query, which may hold a token."""
     return re.sub(r"^(\w+://)?.*@|\?.*", lambda found: found[1] or "", address)
 
 
@@ -144,28 +168,36 @@ def parse_names(name: str, value: object) -> list[str]:
     return list(dict.fromkeys(map(str, value)))
 
 
-def _checked(name: str, value: Any) -> Any:
-    default = PAPER_WORDS if name == "max_words" else getattr(_CLASS, name)
-    if isinstance(default, bool):
-        return parse_flag(name, value)
+def _parse_setting(name: str, value: Any) -> Any:
+    """A value as the type of the setting's default."""
     if name == "recipe":
         return choose(name, value, RECIPE_NAMES)
-    if isinstance(default, str):
-        if not isinstance(value, str | PathLike):
-            raise GrandmaError(f"{name} is {value!r}; give a name or a path.")
-        return fspath(value)
-    if name in ("rows", "max_words") and value == "all":
-        return None
     if name == "token_rules":
         return int(choose(name, str(value), ["1", "2"]))
+    if name in ("rows", "max_words"):
+        return None if value == "all" else _parse_number(name, value, default=1)
+    default = DEFAULTS[name]
+    if isinstance(default, bool):
+        return parse_flag(name, value)
+    if isinstance(default, int | float):
+        return _parse_number(name, value, default)
+    if not isinstance(value, str | PathLike):
+        raise GrandmaError(f"{name} is {value!r}; give a name or a path.")
+    return fspath(value)
+
+
+def _parse_number(name: str, value: Any, default: float) -> float:
     try:
         number = float(value) if isinstance(value, str) else value
     except ValueError:
         raise GrandmaError(f"{name} is {value!r}; give a number.") from None
+    may_be_zero = default == 0 or name in ("dropout", "margin")
     if isinstance(default, int):
-        number = int(number) if isinstance(number, float) and number.is_integer() else number
-        return whole_number(name, number, least=0 if name in ("seed", "warmup_steps") else 1)
-    least = 0.0 if name in ("dropout", "margin", "negative_slope") else math.ulp(0)
-    if not isinstance(number, numbers.Real) or not least <= float(number) < 1:
-        raise GrandmaError(f"{name} is {value!r}; give a number between 0 and 1.")
+        if isinstance(number, float) and number.is_integer():
+            number = int(number)
+        return whole_number(name, number, least=0 if may_be_zero else 1)
+    least = 0.0 if may_be_zero else math.ulp(0)
+    limit = 1 if name in _BELOW_ONE else math.inf
+    if not isinstance(number, numbers.Real) or not least <= float(number) < limit:
+        raise GrandmaError(f"{name} is {value!r}; give a number between 0 and {limit}.")
     return float(number)

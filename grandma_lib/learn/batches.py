@@ -1,9 +1,9 @@
-"""A model's inputs as arrays, and batches of them: rows of like length, padded into tensors."""
+"""A model's inputs as arrays, and batches of them: rows of similar length, padded into tensors."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -16,36 +16,63 @@ _POOL = 50  # batches sorted together: enough for little padding, few enough to 
 
 
 @dataclass
-class Inputs:
-    """A row for each text in each of `sequences`, as places in `symbols`. Place 0 is padding."""
+class SymbolTable:
+    """Every word and tree label in some texts, each with its index. Index 0 is padding."""
 
-    places: dict[str, int] = field(default_factory=lambda: {"": 0})
-    labels: set[str] = field(default_factory=set)  # the symbols that are tree labels
-    sequences: dict[str, list[np.ndarray]] = field(default_factory=dict)
-    table: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))  # a vector a symbol
-    pretrained: np.ndarray = field(default_factory=lambda: np.zeros(0))
-    features: np.ndarray | None = None  # a frozen hub encoder's
-    parents: list[np.ndarray] = field(default_factory=list)  # of each symbol of each tree
-
-    def __len__(self) -> int:
-        return len(self.features if self.features is not None else [*self.sequences.values()][0])
+    indices: dict[str, int] = field(default_factory=lambda: {"": 0})
+    tree_labels: set[str] = field(default_factory=set)
+    vectors: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))  # [symbols, D]
+    is_pretrained: np.ndarray = field(default_factory=lambda: np.zeros(0))  # or else random
 
     @property
     def symbols(self) -> list[str]:
-        """Every word and tree label, in the order of their places."""
-        return list(self.places)
+        """The symbols, in the order of their indices."""
+        return list(self.indices)
 
-    def numbered(self, symbols: Iterable[str]) -> np.ndarray:
-        """The places of these symbols. A new one gets the next place, and no symbol is padding."""
-        places = [self.places.setdefault(symbol, len(self.places)) for symbol in symbols]
-        return np.array(places or [0], dtype=np.int32)
+    def encode(self, symbols: Iterable[str]) -> np.ndarray:
+        """The indices of these symbols, adding any that are new. An empty text is one pad."""
+        indices = [self.indices.setdefault(symbol, len(self.indices)) for symbol in symbols]
+        return np.array(indices or [0], dtype=np.int32)
+
+
+@dataclass
+class Inputs:
+    """What a network reads. Each list and array has an entry for each text."""
+
+    table: SymbolTable
+    # Any of "text", "tree" (indices into the table), "heads" and "subwords".
+    sequences: dict[str, list[np.ndarray]] = field(default_factory=dict)
+    parents: list[np.ndarray] = field(default_factory=list)  # of each symbol of each tree
+    features: np.ndarray | None = None  # a frozen hub encoder's
+
+    def replace_rows(self, mask: np.ndarray, other: "Inputs") -> "Inputs":
+        """A copy that has the other's text wherever the mask is true. They must share a table."""
+
+        def merge(ours: list[np.ndarray], theirs: list[np.ndarray]) -> list[np.ndarray]:
+            return [theirs[i] if mask[i] else ours[i] for i in range(len(ours))]
+
+        merged = Inputs(self.table, parents=merge(self.parents, other.parents))
+        for name, rows in self.sequences.items():
+            merged.sequences[name] = merge(rows, other.sequences[name])
+        if self.features is not None and other.features is not None:
+            merged.features = np.where(mask[:, None], other.features, self.features)
+        return merged
+
+    def row_bytes(self, row: int) -> tuple[bytes, ...]:
+        """Equal for two rows only if the network cannot tell them apart."""
+        columns: list[Any] = list(self.sequences.values())
+        if self.parents:
+            columns.append(self.parents)
+        if self.features is not None:
+            columns.append(self.features)
+        return tuple(column[row].tobytes() for column in columns)
 
 
 class Symbols(NamedTuple):
     """A padded batch of words or tree symbols."""
 
     start: Tensor  # [B, T, D]: each symbol's pretrained or random vector
-    ids: Tensor  # [B, T]: its place in the trained vocabulary, or 0
+    ids: Tensor  # [B, T]: its index in the trained vocabulary, or 0
     lengths: Tensor  # [B]
 
 
@@ -77,10 +104,10 @@ class Batcher:
     def __init__(self, inputs: Inputs, vocabulary: Sequence[str]) -> None:
         self.inputs = inputs
         self.device = training_device()
-        places = {symbol: i for i, symbol in enumerate(vocabulary)}
-        known = [places.get(hashed(symbol), 0) for symbol in inputs.symbols]
+        indices = {symbol: i for i, symbol in enumerate(vocabulary)}
+        known = [indices.get(hashed(symbol), 0) for symbol in inputs.table.symbols]
         self.ids = torch.tensor(known, device=self.device)
-        self.table = torch.from_numpy(inputs.table).to(self.device)
+        self.vectors = torch.from_numpy(inputs.table.vectors).to(self.device)
         sizes = [list(map(len, rows)) for rows in inputs.sequences.values()]
         self.sizes = np.sum(sizes, axis=0) if sizes else None
 
@@ -99,28 +126,25 @@ class Batcher:
         return Batch(text, tree, parents, tuple(further))
 
     def _symbols(self, block: Tensor, lengths: Tensor) -> Symbols:
-        return Symbols(self.table[block], self.ids[block], lengths)
+        return Symbols(self.vectors[block], self.ids[block], lengths)
 
     def buckets(
         self, rows: np.ndarray, size: int, generator: np.random.Generator | None = None
     ) -> list[np.ndarray]:
-        """`rows` in batches of like length; in a fresh random order, given a generator."""
+        """`rows` in batches of similar length; in a fresh random order, given a generator."""
         rows = generator.permutation(rows) if generator else rows
-        found = []
+        batches = []
         for start in range(0, len(rows), size * _POOL):
             pool = rows[start : start + size * _POOL]
             if self.sizes is not None:
                 pool = pool[np.argsort(self.sizes[pool], kind="stable")]
             for i in range(0, len(pool), size):
-                found += self._bounded(pool[i : i + size])
-        return [found[i] for i in generator.permutation(len(found))] if generator else found
+                batches += self._bounded(pool[i : i + size])
+        return [batches[i] for i in generator.permutation(len(batches))] if generator else batches
 
     def _bounded(self, rows: np.ndarray) -> list[np.ndarray]:
         """A batch whose longest row is its last, halved until it is small enough."""
-        if (
-            self.sizes is None
-            or len(rows) == 1
-            or len(rows) * self.sizes[rows[-1]] <= _MOST_SYMBOLS
-        ):
+        longest = 0 if self.sizes is None else self.sizes[rows[-1]]
+        if len(rows) == 1 or len(rows) * longest <= _MOST_SYMBOLS:
             return [rows]
         return [part for half in np.array_split(rows, 2) for part in self._bounded(half)]

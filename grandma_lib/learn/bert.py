@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from grandma_lib.core.cache import cached_each, fingerprint, key_of
-from grandma_lib.core.devices import batches_of, for_inference
+from grandma_lib.core.devices import batches_of
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.hub import (
     VOCABULARY_FILES,
@@ -19,8 +19,8 @@ from grandma_lib.core.hub import (
     longest_input,
 )
 from grandma_lib.learn.batches import padded
-from grandma_lib.learn.layers import real_places
-from grandma_lib.parsing.packing import pack_layers
+from grandma_lib.learn.layers import length_mask
+from grandma_lib.parsing.inference import for_inference
 
 MAX_SUBWORDS = 512
 
@@ -44,7 +44,7 @@ def load_encoder(name: str) -> Any:
 
 def mean_state(encoder: Any, ids: Tensor, lengths: Tensor) -> Tensor:
     """The mean of an encoder's last layer over each row's own subwords."""
-    real = real_places(lengths, ids.shape[1])
+    real = length_mask(lengths, ids.shape[1])
     states = encoder(input_ids=ids, attention_mask=real.long()).last_hidden_state
     return (states * real[:, :, None]).sum(1) / lengths[:, None]
 
@@ -62,10 +62,7 @@ def _tokenizer(name: str, identity: str) -> Any:
 
 @lru_cache(maxsize=1)
 def _frozen(name: str, identity: str) -> Any:
-    encoder = load_encoder(name)
-    if encoder.config.model_type == "bert":
-        pack_layers(encoder)
-    return for_inference(encoder)
+    return for_inference(load_encoder(name))
 
 
 def subwords(name: str, texts: Sequence[str]) -> list[np.ndarray]:
@@ -75,7 +72,7 @@ def subwords(name: str, texts: Sequence[str]) -> list[np.ndarray]:
     return [np.array(ids or [tokenizer.eos_token_id]) for ids in rows]  # GPT-2 adds none itself
 
 
-def cut_short(name: str, texts: Sequence[str]) -> tuple[int, int]:
+def count_truncated(name: str, texts: Sequence[str]) -> tuple[int, int]:
     """How many subwords the encoder reads, and how many of these texts have more."""
     tokenizer = _tokenizer(name, encoder_identity(name))
     longest = tokenizer.model_max_length

@@ -19,9 +19,11 @@ from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.settings import GIVEN, PROFILES, Settings
 from grandma_lib.learn.batches import Batcher
 from grandma_lib.learn.inputs import prepare, tokenized
+from grandma_lib.learn.network import NetworkOutput
 from grandma_lib.learn.saving import Trained
 from grandma_lib.learn.trainer import new_network, probabilities, repeatable
 from grandma_lib.text.conditions import condition_named
+from grandma_lib.text.scanner import Token
 from grandma_lib.text.stripping import without_marks
 from grandma_lib.trees.tree import ROOT, Tree
 
@@ -33,7 +35,7 @@ Texts = str | Tree | Iterable[str | Tree]
 
 
 class Inspection(NamedTuple):
-    """What a model made of one text."""
+    """One text as a model read it, with the vectors and the probabilities that it computed."""
 
     tokens: list[str]
     vectors: dict[str, np.ndarray]  # "text" and, with a tree, "tree" and "fused"
@@ -64,7 +66,7 @@ class Classifier(Trained):
 
     @property
     def history(self) -> pd.DataFrame:
-        """Losses and validation accuracy, a row an epoch."""
+        """Losses and validation accuracy, with a row for each epoch."""
         return pd.DataFrame(self.fit.history)
 
     def predict(self, texts: Texts) -> pd.DataFrame:
@@ -76,14 +78,14 @@ class Classifier(Trained):
         Returns:
             A row for each text: its predicted `label`, and the probability of each class.
         """
-        texts = _listed(texts)
-        shares = np.zeros((0, len(self.classes)))
+        texts = _as_list(texts)
+        predicted = np.zeros((0, len(self.classes)))
         if texts:
-            shares = probabilities(self.fit.network, self._batcher(texts), np.arange(len(texts)))
+            predicted = probabilities(self.fit.network, self._batcher(texts), np.arange(len(texts)))
         table = pd.DataFrame(
-            {"text": _words(texts), "label": [self.classes[i] for i in shares.argmax(1)]}
+            {"text": _words(texts), "label": [self.classes[i] for i in predicted.argmax(1)]}
         )
-        return table.join(pd.DataFrame(shares, columns=[f"p({c})" for c in self.classes]))
+        return table.join(pd.DataFrame(predicted, columns=[f"p({c})" for c in self.classes]))
 
     def read(self, texts: Texts) -> list[Inspection]:
         """The vectors behind each prediction.
@@ -94,23 +96,26 @@ class Classifier(Trained):
         Returns:
             For each text: its tokens, vectors, attention weights and probabilities.
         """
-        if not (texts := _listed(texts)):
+        if not (texts := _as_list(texts)):
             return []
         batcher = self._batcher(texts)
         network = self.fit.network.eval()
         with torch.no_grad(), repeatable(0):  # on single rows, threads only wait for each other
             outputs = [network(batcher(np.array([i]))) for i in range(len(texts))]
-        found = []
-        for text, output in zip(tokenized(_words(texts), self.settings), outputs, strict=True):
-            row = {k: v[0].cpu().numpy() for k, v in output._asdict().items() if v is not None}
-            names = ["text", "tree", "fused"] if "tree" in row else ["text"]
-            edited = self._condition.edited(text)
-            tokens = [token.text for token in without_marks(edited, self._condition.text_drops)]
-            shares = pd.Series(output.logits[0].softmax(-1).tolist(), self.classes)
-            found.append(
-                Inspection(tokens, {n: row[n] for n in names}, row.get("attention"), shares)
-            )
-        return found
+        tokens = tokenized(_words(texts), self.settings)
+        return [self._inspect(*pair) for pair in zip(tokens, outputs, strict=True)]
+
+    def _inspect(self, text: list[Token], output: NetworkOutput) -> Inspection:
+        visible = without_marks(self._condition.edited(text), self._condition.text_drops)
+        vectors = {"text": output.text}
+        if output.tree is not None:
+            vectors |= {"tree": output.tree, "fused": output.fused}
+        return Inspection(
+            tokens=[token.text for token in visible],
+            vectors={name: batch[0].cpu().numpy() for name, batch in vectors.items()},
+            attention=None if output.attention is None else output.attention[0].cpu().numpy(),
+            probabilities=pd.Series(output.logits[0].softmax(-1).tolist(), self.classes),
+        )
 
     def vectors(self, texts: Texts) -> np.ndarray:
         """The vector that each text's prediction is made from. It is quicker than `read`.
@@ -121,25 +126,19 @@ class Classifier(Trained):
         Returns:
             An array with a row for each text.
         """
-        if not (texts := _listed(texts)):
+        if not (texts := _as_list(texts)):
             return self.vectors(Tree(ROOT))[:0]
         batcher = self._batcher(texts)
-        inputs = batcher.inputs
-        parts: list[Any] = [
-            *inputs.sequences.values(),
-            *([inputs.parents] if inputs.parents else []),
-            *([] if inputs.features is None else [inputs.features]),
-        ]
-        firsts: dict[tuple[bytes, ...], int] = {}
-        alike = [
-            firsts.setdefault(tuple(p[i].tobytes() for p in parts), i) for i in range(len(texts))
+        first_rows: dict[tuple[bytes, ...], int] = {}  # of each distinct input
+        representatives = [
+            first_rows.setdefault(batcher.inputs.row_bytes(row), row) for row in range(len(texts))
         ]
         network = self.fit.network.eval()
-        found: dict[int, np.ndarray] = {}
+        vectors: dict[int, np.ndarray] = {}
         with torch.no_grad(), repeatable(0):
-            for rows in batcher.buckets(np.array(list(firsts.values())), 64):
-                found.update(zip(rows, network(batcher(rows)).fused.cpu().numpy(), strict=True))
-        return np.stack([found[i] for i in alike])
+            for rows in batcher.buckets(np.array(list(first_rows.values())), 64):
+                vectors.update(zip(rows, network(batcher(rows)).fused.cpu().numpy(), strict=True))
+        return np.stack([vectors[row] for row in representatives])
 
     def inputs(self, texts: Texts) -> list[dict[str, torch.Tensor]]:
         """What the encoders are given.
@@ -151,7 +150,7 @@ class Classifier(Trained):
             For each text: the vectors of its tokens as `words` and, with a tree, those of the
             tree's traversal as `tree`. Each has the shape [tokens, width].
         """
-        if not (texts := _listed(texts)):
+        if not (texts := _as_list(texts)):
             return []
         batcher = self._batcher(texts)
         network = self.fit.network.eval()
@@ -190,7 +189,8 @@ class Classifier(Trained):
         for kind, place in paths.items():
             with suppress(GrandmaError):  # `load_model` can then be told where it is
                 cache.write("places", cache.key_of(kind, self.run.get(kind)), os.fsencode(place))
-        settings = replace(self.settings, **{k: Path(place).name for k, place in paths.items()})  # type: ignore[arg-type]
+        file_names: dict[str, Any] = {kind: Path(place).name for kind, place in paths.items()}
+        settings = replace(self.settings, **file_names)
         shared = replace(self, settings=settings, behaviour=behaviour_of(self))
         with atomic_write(Path(path).expanduser()) as scratch:
             scratch.write_bytes(shared.to_bytes())
@@ -204,11 +204,11 @@ class Classifier(Trained):
                 "each text, as from `read_tree`."
             )
         tokens = tokenized(_words(texts), self.settings)
-        inputs = prepare(tokens, model, [self._condition], self.settings, trees)
+        [inputs] = prepare(tokens, model, [self._condition], self.settings, trees)
         return Batcher(inputs, self.fit.vocabulary)
 
 
-def _listed(texts: Texts) -> list[str | Tree]:
+def _as_list(texts: Texts) -> list[str | Tree]:
     return [texts] if isinstance(texts, str | Tree) else list(texts)
 
 
@@ -222,20 +222,17 @@ def absolute_resources(settings: Settings) -> dict[str, str]:
     for kind in RESOURCES:
         name = getattr(settings, kind)
         path = os.path.expanduser(name)
-        built_in = name in (
-            GIVEN,
-            "multilingual",
-            *(getattr(profile, kind) for profile in PROFILES.values()),
-        )
-        found[kind] = os.path.realpath(path) if os.path.exists(path) and not built_in else name
+        built_in = {GIVEN, "multilingual", *(getattr(one, kind) for one in PROFILES.values())}
+        is_a_file = name not in built_in and os.path.exists(path)
+        found[kind] = os.path.realpath(path) if is_a_file else name
     return found
 
 
 def behaviour_of(model: Classifier) -> dict[str, Any]:
-    """What the user's own code makes of a fixed input. Code that draws at random is left out."""
+    """The output of the user's own code on a fixed input. Code that is random is left out."""
     network = model.fit.network.eval()
 
-    def tried() -> dict[str, Any]:
+    def try_once() -> dict[str, Any]:
         found: dict[str, Any] = {}
         if model._condition.edit:
             found["condition"] = cache.key_of(model._condition(_TRIAL))
@@ -247,9 +244,9 @@ def behaviour_of(model: Classifier) -> dict[str, Any]:
             encoder = network.encoder if part == "encoder" else network.tree_rnn
             given = (words, lengths) if part == "encoder" else (words, parents, lengths)
             with torch.no_grad():
-                said = encoder(*(tensor.to(training_device()) for tensor in given))
-            found[part] = (said[0] if isinstance(said, tuple) else said).flatten().tolist()
+                output = encoder(*(tensor.to(training_device()) for tensor in given))
+            found[part] = (output[0] if isinstance(output, tuple) else output).flatten().tolist()
         return found
 
-    again = tried()
-    return {part: result for part, result in tried().items() if result == again[part]}
+    again = try_once()
+    return {part: result for part, result in try_once().items() if result == again[part]}

@@ -1,4 +1,4 @@
-"""What each model reads: tokens under a condition, turned into arrays. No label comes near."""
+"""What each model reads: tokens under a condition, turned into arrays. It never sees a label."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -9,7 +9,7 @@ import numpy as np
 from grandma_lib.core.hub import pinned
 from grandma_lib.core.settings import GIVEN, Settings
 from grandma_lib.learn import bert
-from grandma_lib.learn.batches import Inputs
+from grandma_lib.learn.batches import Inputs, SymbolTable
 from grandma_lib.learn.models import Model
 from grandma_lib.learn.vectors import vector_table, vectors_identity
 from grandma_lib.parsing import dependencies
@@ -29,27 +29,26 @@ def symbol_of(token: str) -> str:
 
 
 def resources(model: Model, settings: Settings) -> dict[str, str]:
-    """Each outside thing that this model's inputs depend on, as `name@digest`.
+    """The vectors, parser and encoder that this model reads, each, as `name@digest`.
 
     An encoder from the hub is `name@revision@digest`.
     """
-    found = {}
+    used = {}
     if model.uses_vectors:
-        found["vectors"] = f"{Path(settings.vectors).name}@{vectors_identity(settings.vectors)}"
+        used["vectors"] = f"{Path(settings.vectors).name}@{vectors_identity(settings.vectors)}"
     if model.reads == "subwords":
         name = Path(pinned(settings.encoder)).name
-        found["encoder"] = f"{name}@{bert.encoder_identity(settings.encoder)}"
+        used["encoder"] = f"{name}@{bert.encoder_identity(settings.encoder)}"
     if model.with_tree and settings.parser != GIVEN:
-        found["parser"] = f"{Path(settings.parser).name}@{get_parser(settings.parser).identity}"
+        used["parser"] = f"{Path(settings.parser).name}@{get_parser(settings.parser).identity}"
     if model.reads == "dependencies":
-        found["parser"] = f"{dependencies.MODEL}@{dependencies.model_version()}"
-    return found
+        used["parser"] = f"{dependencies.MODEL}@{dependencies.model_version()}"
+    return used
 
 
 def tokenized(texts: Iterable[str], settings: Settings) -> list[list[Token]]:
     """Each text, as far as the models read it."""
-    reading = (settings.max_words, settings.token_rules, settings.language)
-    return [tokenize(text, *reading) for text in texts]
+    return [tokenize(t, settings.max_words, settings.token_rules, settings.language) for t in texts]
 
 
 def prepare(
@@ -58,30 +57,38 @@ def prepare(
     conditions: Sequence[Condition],
     settings: Settings,
     given: Sequence[Tree] = (),
-) -> Inputs:
-    """The inputs of all the texts under the first condition, then under the next.
+) -> list[Inputs]:
+    """The inputs of all the texts under each condition. They share one table of symbols.
 
     `given` holds each text's tree, if no parser is to make them.
     """
-    inputs = Inputs()
-    edited = [(condition.edited(text), condition) for condition in conditions for text in texts]
-
-    def seen() -> Iterator[list[Token]]:
-        return (without_marks(text, condition.text_drops) for text, condition in edited)
-
-    if model.reads == "subwords":
-        _add_subwords(inputs, list(seen()), settings)
-    else:
-        inputs.sequences["text"] = [inputs.numbered(symbol_of(t.text) for t in x) for x in seen()]
-    if model.reads == "dependencies":
-        heads = dependencies.heads([sentences(text, settings.token_rules) for text in seen()])
-        inputs.sequences["heads"] = [np.array(row or [0]) for row in heads]
-    if model.with_tree:
-        _add_trees(inputs, edited, settings, [*given] * len(conditions))
+    table = SymbolTable()
+    prepared = []
+    for condition in conditions:
+        inputs = Inputs(table)
+        edited = [condition.edited(text) for text in texts]
+        _add_texts(
+            inputs, [without_marks(t, condition.text_drops) for t in edited], model, settings
+        )
+        if model.with_tree:
+            _add_trees(inputs, _trees(edited, condition, settings, given), condition, settings)
+        prepared.append(inputs)
     if model.uses_vectors:
-        table = vector_table(settings.vectors, inputs.symbols, inputs.labels)
-        inputs.table, inputs.pretrained = table
-    return inputs
+        table.vectors, table.is_pretrained = vector_table(
+            settings.vectors, table.symbols, table.tree_labels
+        )
+    return prepared
+
+
+def _add_texts(inputs: Inputs, texts: list[list[Token]], model: Model, settings: Settings) -> None:
+    if model.reads == "subwords":
+        _add_subwords(inputs, texts, settings)
+        return
+    symbols = ([symbol_of(token.text) for token in text] for text in texts)
+    inputs.sequences["text"] = [inputs.table.encode(text) for text in symbols]
+    if model.reads == "dependencies":
+        heads = dependencies.heads([sentences(text, settings.token_rules) for text in texts])
+        inputs.sequences["heads"] = [np.array(row or [0]) for row in heads]
 
 
 def _add_subwords(inputs: Inputs, texts: list[list[Token]], settings: Settings) -> None:
@@ -95,28 +102,30 @@ def _add_subwords(inputs: Inputs, texts: list[list[Token]], settings: Settings) 
         inputs.features = bert.frozen_features(settings.encoder, written)
 
 
+def _trees(
+    texts: list[list[Token]], condition: Condition, settings: Settings, given: Sequence[Tree]
+) -> Iterator[Tree]:
+    if settings.parser == GIVEN:
+        return (_first_words(tree, settings.max_words) for tree in given)
+    visible = (without_marks(text, condition.tree_drops) for text in texts)
+    split = [sentences(text, settings.token_rules) for text in visible]
+    return get_parser(settings.parser).cached_trees(split)
+
+
 def _add_trees(
-    inputs: Inputs,
-    texts: list[tuple[list[Token], Condition]],
-    settings: Settings,
-    given: list[Tree],
+    inputs: Inputs, trees: Iterable[Tree], condition: Condition, settings: Settings
 ) -> None:
-    trees: Iterable[Tree] = (_first_words(tree, settings.max_words) for tree in given)
-    if settings.parser != GIVEN:
-        split = [
-            sentences(without_marks(text, condition.tree_drops), settings.token_rules)
-            for text, condition in texts
-        ]
-        trees = get_parser(settings.parser).cached_trees(split)
+    table = inputs.table
     inputs.sequences["tree"] = []
-    for tree, (_, condition) in zip(trees, texts, strict=True):
-        # Labels are gathered before reshaping, so a flat tree has as many weights.
-        inputs.labels.update(tree.traversal(settings.closing, lambda word: "<ROOT>"))
+    for tree in trees:
+        # Labels are gathered before reshaping, so that a flat tree has as many weights.
+        table.tree_labels.update(tree.traversal(settings.closing, lambda word: "<ROOT>"))
         reshaped = RESHAPES[condition.reshape](tree) if condition.reshape else tree
-        traversal = reshaped.traversal(settings.closing, symbol_of)
-        inputs.sequences["tree"].append(inputs.numbered(traversal))
+        inputs.sequences["tree"].append(
+            table.encode(reshaped.traversal(settings.closing, symbol_of))
+        )
         inputs.parents.append(np.array(reshaped.parents(settings.closing), dtype=np.int32))
-    inputs.numbered(sorted(inputs.labels))
+    table.encode(sorted(table.tree_labels))
 
 
 def _first_words(tree: Tree, limit: int | None) -> Tree:

@@ -7,7 +7,7 @@ from grandma_lib.learn.batches import Symbols
 from grandma_lib.learn.gru import run_together
 
 
-def real_places(lengths: Tensor, width: int) -> Tensor:
+def length_mask(lengths: Tensor, width: int) -> Tensor:
     """[B, T]: true where a row has a symbol, false on its padding."""
     return torch.arange(width, device=lengths.device) < lengths[:, None]
 
@@ -68,7 +68,7 @@ class Attention(nn.Module):
 
     def forward(self, states: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         scores = self.score(states).squeeze(-1)  # [B, T]
-        scores = scores.masked_fill(~real_places(lengths, states.shape[1]), -torch.inf)
+        scores = scores.masked_fill(~length_mask(lengths, states.shape[1]), -torch.inf)
         weights = scores.softmax(-1)
         return (weights[:, None] @ states).squeeze(1), weights
 
@@ -84,7 +84,7 @@ class DependencyPaths(nn.Module):
         batch, width, _ = x.shape
         words = x.flatten(0, 1)
         heads = (heads + width * torch.arange(batch, device=x.device)[:, None]).flatten()
-        walkers = at = real_places(lengths, width).flatten().nonzero().squeeze(1)
+        walkers = at = length_mask(lengths, width).flatten().nonzero().squeeze(1)
         paths = words.new_zeros(len(words), self.cell.hidden_size)
         state = None
         while len(walkers):  # every word climbs one step, and stops once it has read the root

@@ -98,7 +98,7 @@ def add_model(name: str, encoder: Encoder, version: str | int | None = None) -> 
             it whenever the code changes. With none, each sweep trains the model afresh.
     """
     require_name("model", name, _BUILT_IN)
-    _ENTRIES[name] = Model(name, _a_class(encoder), version=_spelt(version))
+    _ENTRIES[name] = Model(name, _require_class(encoder), version=_as_text(version))
 
 
 def add_tree_encoder(name: str, encoder: Encoder, version: str | int | None = None) -> None:
@@ -113,10 +113,10 @@ def add_tree_encoder(name: str, encoder: Encoder, version: str | int | None = No
         version: As for `add_model`.
     """
     require_name("tree encoder", name, {"tree"})
-    _TREE_ENCODERS[name] = TreeEncoder(name, _a_class(encoder), _spelt(version))
+    _TREE_ENCODERS[name] = TreeEncoder(name, _require_class(encoder), _as_text(version))
 
 
-def _a_class(encoder: Encoder) -> Encoder:
+def _require_class(encoder: Encoder) -> Encoder:
     if not callable(encoder) or hasattr(encoder, "_parameters"):
         raise GrandmaError(
             f"encoder is {shortened(encoder)}; give the class itself, so that each run can build "
@@ -125,7 +125,7 @@ def _a_class(encoder: Encoder) -> Encoder:
     return encoder
 
 
-def _spelt(version: str | int | None) -> str | None:
+def _as_text(version: str | int | None) -> str | None:
     return None if version is None else str(version)
 
 

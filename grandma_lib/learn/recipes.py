@@ -16,10 +16,10 @@ class Recipe(NamedTuple):
     """What is added to plain training with Adam."""
 
     averaged: bool = False  # test a running average of the weights, chosen by its Brier score
-    least_steps: int = 0  # before which training is never stopped early
+    min_steps: int = 0  # before which training is never stopped early
     layer_rate: float = 1.0  # how many times as fast as the word vectors the layers learn
     long_memory: bool = False  # recurrent layers start by remembering
-    gentle_tree: bool = False  # the tree encoder starts with no say
+    zero_tree_start: bool = False  # the tree's weights in the fusion layer start at zero
 
     def layer_lr(self, lr: float) -> float:
         """The layers' learning rate. One that is high already is not raised."""
@@ -29,7 +29,7 @@ class Recipe(NamedTuple):
 RECIPES = {
     "plain": Recipe(),
     "steady": Recipe(
-        averaged=True, least_steps=400, layer_rate=3.0, long_memory=True, gentle_tree=True
+        averaged=True, min_steps=400, layer_rate=3.0, long_memory=True, zero_tree_start=True
     ),
 }
 
@@ -43,7 +43,7 @@ def set_starting_weights(network: Network, recipe: Recipe) -> None:
                 # In torch's order, a GRU's update gate and an LSTM's forget gate both come second.
                 gate = layer.get_parameter("bias_hh_l0").split(layer.hidden_size)[1]
                 gate.copy_(torch.linspace(0, _MEMORY_BIAS, layer.hidden_size))
-    if recipe.gentle_tree and network.model.with_tree:
+    if recipe.zero_tree_start and network.model.with_tree:
         text_columns = network.fuse.weight[:, : network.encoder.size]
         network.fuse.weight.zero_()
         network.fuse.bias.zero_()

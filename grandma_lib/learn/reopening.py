@@ -36,14 +36,13 @@ def load_model(
     """
     found = existing_path(path, "saved model")
     moved = {"vectors": vectors, "parser": parser, "encoder": encoder}
-    about, weights = unpack_model(File.at(found).read(), found.name)
+    description, weights = unpack_model(File.at(found).read(), found.name)
     for kind in RESOURCES:
-        name = str(moved[kind] or _where_now(about, kind, found.parent))
-        about["settings"][kind] = (
-            pinned(name) if kind == "encoder" and kind in about["run"] else name
-        )
-    about["settings"] |= absolute_resources(Settings(**about["settings"]))
-    saved = build_model(about, weights, found.name)
+        name = str(moved[kind] or _where_now(description, kind, found.parent))
+        reads_from_the_hub = kind == "encoder" and kind in description["run"]
+        description["settings"][kind] = pinned(name) if reads_from_the_hub else name
+    description["settings"] |= absolute_resources(Settings(**description["settings"]))
+    saved = build_model(description, weights, found.name)
     if saved.condition not in CONDITIONS:
         raise GrandmaError(
             f"{found.name!r} was trained under your own condition {saved.condition!r}, and no code "
@@ -54,13 +53,13 @@ def load_model(
     return model
 
 
-def _where_now(about: dict[str, Any], kind: str, beside: Path) -> str:
-    """A file names no path. So this tries where we last saw the thing, and beside the file."""
-    name = about["settings"][kind]
+def _where_now(description: dict[str, Any], kind: str, beside: Path) -> str:
+    """A saved model holds no paths, so look where the resource last was, and beside the file."""
+    name = description["settings"][kind]
     if any(name == getattr(profile, kind) for profile in PROFILES.values()):
         return name
     remembered = os.fsdecode(
-        cache.read("places", cache.key_of(kind, about["run"].get(kind))) or b""
+        cache.read("places", cache.key_of(kind, description["run"].get(kind))) or b""
     )
     return next(filter(os.path.exists, [remembered, str(beside / name)]), name)
 
@@ -68,7 +67,7 @@ def _where_now(about: dict[str, Any], kind: str, beside: Path) -> str:
 def _require_unchanged(model: Classifier, file: str) -> None:
     for kind, now in resources(model.fit.network.model, model.settings).items():
         then = model.run.get(kind, now)
-        # Each is `name@digest`, and a hub's encoder is `name@commit@digest`: either one vouches.
+        # Each is `name@digest`, and a hub's encoder is `name@commit@digest`: either may match.
         if not set(now.split("@")[1:]) & set(then.split("@")[1:]):
             raise GrandmaError(
                 f"{file!r} was trained with the {kind} {then}, and would now get {now}, so its "

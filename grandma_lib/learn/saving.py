@@ -18,7 +18,7 @@ from grandma_lib.learn.models import neural_models
 from grandma_lib.learn.network import Network, Shape
 from grandma_lib.learn.trainer import Fit, repeatable
 
-MODEL_FORMAT = 4  # earlier formats lack `negative_slope` and `warmup_steps`, which default to 0
+MODEL_FORMAT = 4  # a setting that a file lacks has its default, so a new one needs no new format
 
 
 @dataclass(eq=False, repr=False)
@@ -35,7 +35,7 @@ class Trained:
 
     def to_bytes(self) -> bytes:
         """The contents of a saved model."""
-        about = {
+        description = {
             "format": MODEL_FORMAT,
             "model": self.model,
             "condition": self.condition,
@@ -49,39 +49,42 @@ class Trained:
         }
         state = self.fit.network.state_dict()
         weights = {name: value.cpu().contiguous().clone() for name, value in state.items()}
-        text = json.dumps(about)
+        text = json.dumps(description)
         return safetensors.torch.save(
             weights, {"grandma": text, "sha256": _checksum(text, weights)}
         )
 
 
-def build_model(about: dict[str, Any], weights: dict[str, Tensor], name: str) -> Trained:
+def build_model(description: dict[str, Any], weights: dict[str, Tensor], name: str) -> Trained:
     """The model that `unpack_model` describes."""
-    if about["model"] not in neural_models():
+    model = description["model"]
+    if model not in neural_models():
         raise GrandmaError(
-            f"{name!r} holds your own model {about['model']!r}, and no code is saved with it. "
+            f"{name!r} holds your own model {model!r}, and no code is saved with it. "
             "Define its classes, and call `add_model` or `add_tree_encoder` first."
         )
-    settings = Settings(**about["settings"])
-    shape = Shape(*about["shape"])
+    settings = Settings(**description["settings"])
+    shape = Shape(*description["shape"])
     with repeatable(0):
-        network = Network(neural_models()[about["model"]], shape, settings)
+        network = Network(neural_models()[model], shape, settings)
     try:
         network.load_state_dict(weights)
     except RuntimeError:
         raise GrandmaError(
-            f"The weights in {name!r} do not fit the model {about['model']!r} as it is now. Give "
+            f"The weights in {name!r} do not fit the model {model!r} as it is now. Give "
             "the encoder that it was trained with."
         ) from None
-    fit = Fit(network.to(training_device()), shape, about["vocabulary"], about["history"])
+    fit = Fit(
+        network.to(training_device()), shape, description["vocabulary"], description["history"]
+    )
     return Trained(
-        about["model"],
-        about["condition"],
-        about["classes"],
+        model,
+        description["condition"],
+        description["classes"],
         settings,
         fit,
-        about["run"],
-        about["behaviour"],
+        description["run"],
+        description["behaviour"],
     )
 
 
@@ -91,8 +94,8 @@ def unpack_model(data: bytes, name: str) -> tuple[dict[str, Any], dict[str, Tens
         weights = safetensors.torch.load(data)
         header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])
         metadata = header["__metadata__"]
-        about = json.loads(metadata["grandma"])
-        version = about["format"]
+        description = json.loads(metadata["grandma"])
+        version = description["format"]
     except (safetensors.SafetensorError, KeyError, ValueError):
         raise GrandmaError(f"{name!r} is not a whole saved model. Save it again.") from None
     if version not in range(1, MODEL_FORMAT + 1):
@@ -101,18 +104,20 @@ def unpack_model(data: bytes, name: str) -> tuple[dict[str, Any], dict[str, Tens
             f"{MODEL_FORMAT}. Upgrade grandma."
         )
     if version == 1 and "sha256" not in metadata:
-        sound = all(weight.isfinite().all() for weight in weights.values())
+        is_intact = all(weight.isfinite().all() for weight in weights.values())
     else:
-        sound = metadata.get("sha256") == _checksum(metadata["grandma"], weights)
-    if not sound:
+        is_intact = metadata.get("sha256") == _checksum(metadata["grandma"], weights)
+    if not is_intact:
         raise GrandmaError(f"{name!r} is damaged: it fails its checksum. Copy it or save it again.")
     if version == 1:
-        about, weights = _from_format_1(about, weights)
-    return _from_format_2(about) if version <= 2 else about, weights
+        description, weights = _from_format_1(description, weights)
+    if version <= 2:
+        description = _from_format_2(description)
+    return description, weights
 
 
-def _checksum(about: str, weights: Mapping[str, Tensor]) -> str:
-    digest = hashlib.sha256(about.encode())
+def _checksum(description: str, weights: Mapping[str, Tensor]) -> str:
+    digest = hashlib.sha256(description.encode())
     for name, weight in sorted(weights.items()):
         digest.update(f"{name} {weight.dtype} {list(weight.shape)}".encode())
         digest.update(weight.numpy().tobytes())
@@ -120,22 +125,21 @@ def _checksum(about: str, weights: Mapping[str, Tensor]) -> str:
 
 
 def _from_format_1(
-    about: dict[str, Any], weights: dict[str, Tensor]
+    description: dict[str, Any], weights: dict[str, Tensor]
 ) -> tuple[dict[str, Any], dict[str, Tensor]]:
     """There the text encoder's layers stood in the network itself, and BERT read spaced tokens."""
     renamed = {}
     for name, weight in weights.items():
         name = re.sub(r"^bert\.", "pretrained.", name)
         renamed[re.sub(r"^(?=text_rnn|attend|paths|pretrained)", "encoder.", name)] = weight
-    return about | {
-        "settings": about["settings"] | {"spaced_tokens": True, "recipe": "plain"}
-    }, renamed
+    settings = description["settings"] | {"spaced_tokens": True, "recipe": "plain"}
+    return description | {"settings": settings}, renamed
 
 
-def _from_format_2(about: dict[str, Any]) -> dict[str, Any]:
+def _from_format_2(description: dict[str, Any]) -> dict[str, Any]:
     """There the vocabulary was spelt out, and a model read 128 words, by the first token rules."""
-    return about | {
-        "settings": about["settings"] | {"max_words": PAPER_WORDS, "token_rules": 1},
-        "vocabulary": list(map(hashed, about["vocabulary"])),
+    return description | {
+        "settings": description["settings"] | {"max_words": PAPER_WORDS, "token_rules": 1},
+        "vocabulary": list(map(hashed, description["vocabulary"])),
         "behaviour": {},
     }

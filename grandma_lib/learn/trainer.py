@@ -32,7 +32,7 @@ class Checkpoint(NamedTuple):
     """The weights after one epoch, and how they did on the validation rows."""
 
     epoch: int
-    merit: tuple[float, ...]  # the more, the better
+    score: tuple[float, ...]  # higher is better
     weights: dict[str, Tensor]
 
 
@@ -47,14 +47,14 @@ def repeatable(seed: int, all_threads: bool = False) -> Iterator[None]:
     threads = torch.get_num_threads()
     backends: Any = torch.backends
     products = [backends.cuda.matmul, backends.mkldnn.matmul, backends.cudnn.rnn]
-    rough = [
+    low_precision = [
         (one, one.fp32_precision) for one in products if one.fp32_precision in ("tf32", "bf16")
     ]
     deterministic = backends.cudnn.deterministic
     torch.set_num_threads(threads if all_threads else 1)
     torch.set_flush_denormal(True)
     backends.cudnn.deterministic = True
-    for backend, _ in rough:
+    for backend, _ in low_precision:
         backend.fp32_precision = "ieee"
     own_gpu = [torch.cuda.current_device()] if training_device() == "cuda" else []
     try:
@@ -66,7 +66,7 @@ def repeatable(seed: int, all_threads: bool = False) -> Iterator[None]:
         torch.set_flush_denormal(False)
         torch.set_num_threads(threads)
         backends.cudnn.deterministic = deterministic
-        for backend, precision in rough:
+        for backend, precision in low_precision:
             backend.fp32_precision = precision
 
 
@@ -74,16 +74,19 @@ def untrained(
     model: Model, inputs: Inputs, train: np.ndarray, classes: int, settings: Settings
 ) -> Fit:
     """A new network. Its vocabulary is the tree labels and the symbols of the training rows."""
-    used = [
-        inputs.sequences[k][i] for k in ("text", "tree") if k in inputs.sequences for i in train
+    table = inputs.table
+    rows = [
+        inputs.sequences[name][i]
+        for name in {"text", "tree"} & set(inputs.sequences)
+        for i in train
     ]
-    places = np.unique(np.concatenate(used)) if used else np.zeros(0, dtype=int)
-    if settings.freeze_vectors and used:
-        places = places[~inputs.pretrained[places]]
-    symbols = inputs.symbols
-    vocabulary = sorted({"", *inputs.labels, *(symbols[i] for i in places)})
+    seen = set(np.concatenate(rows).tolist()) if rows else set()
+    if settings.freeze_vectors:
+        seen = {index for index in seen if not table.is_pretrained[index]}
+    symbols = table.symbols
+    vocabulary = sorted({"", *table.tree_labels, *(symbols[index] for index in seen)})
     feature = 0 if inputs.features is None else inputs.features.shape[1]
-    shape = Shape(classes, len(vocabulary), inputs.table.shape[1], feature)
+    shape = Shape(classes, len(vocabulary), table.vectors.shape[1], feature)
     return Fit(new_network(model, shape, settings), shape, list(map(hashed, vocabulary)), [])
 
 
@@ -143,11 +146,11 @@ def train_epoch(
 def probabilities(network: Network, batcher: Batcher, rows: np.ndarray) -> np.ndarray:
     """[rows, classes], in the order of `rows`."""
     network.eval()
-    found: dict[int, np.ndarray] = {}
+    by_row: dict[int, np.ndarray] = {}
     for bucket in batcher.buckets(rows, 64):
-        shares = network(batcher(bucket)).logits.softmax(-1).cpu().numpy()
-        found.update(zip(bucket.tolist(), shares, strict=True))
-    return np.stack([found[row] for row in rows.tolist()])
+        predicted = network(batcher(bucket)).logits.softmax(-1).cpu().numpy()
+        by_row.update(zip(bucket.tolist(), predicted, strict=True))
+    return np.stack([by_row[row] for row in rows.tolist()])
 
 
 def fit(
@@ -159,32 +162,30 @@ def fit(
     settings: Settings,
 ) -> Fit:
     """Train on `train`, and keep the epoch that does best on `validation`."""
-    made = untrained(model, inputs, train, int(labels.max()) + 1, settings)
-    network = made.network
-    batcher = Batcher(inputs, made.vocabulary)
+    result = untrained(model, inputs, train, int(labels.max()) + 1, settings)
+    network = result.network
+    batcher = Batcher(inputs, result.vocabulary)
     optimisers = optimisers_for(network, settings)
     targets = torch.tensor(labels, device=batcher.device)
     generator = np.random.default_rng(torch.initial_seed())
     recipe = RECIPES[settings.recipe]
-    steps_an_epoch = math.ceil(len(train) / settings.batch_size)
-    average = Average(network, steps_an_epoch) if recipe.averaged else None
-    judged = average.network if average else network
-    best = Checkpoint(epoch=0, merit=(-np.inf,), weights={})
+    steps_per_epoch = math.ceil(len(train) / settings.batch_size)
+    average = Average(network, steps_per_epoch) if recipe.averaged else None
+    evaluated = average.network if average else network
+    best = Checkpoint(epoch=0, score=(-np.inf,), weights={})
     for epoch in range(1, settings.epochs + 1):
         buckets = batcher.buckets(train, settings.batch_size, generator)
         steps = ((batcher(bucket), targets[bucket]) for bucket in buckets)
         training_loss = train_epoch(network, optimisers, steps, average)
-        shares = probabilities(judged, batcher, validation)
-        truth = labels[validation]
-        accuracy = float((shares.argmax(1) == truth).mean())
-        loss = float(-np.log(shares[np.arange(len(truth)), truth] + 1e-9).mean())
-        brier = float(np.square(shares - np.eye(shares.shape[1])[truth]).sum(1).mean())
-        merit = (-brier,) if average else (accuracy, -loss)
-        best_is_too_early = best.epoch * steps_an_epoch < settings.warmup_steps
-        if merit > best.merit or best_is_too_early:
-            weights = {name: value.clone() for name, value in judged.state_dict().items()}
-            best = Checkpoint(epoch, merit, weights)
-        made.history.append(
+        accuracy, loss, brier = _scores(
+            probabilities(evaluated, batcher, validation), labels[validation]
+        )
+        score = (-brier,) if average else (accuracy, -loss)
+        best_is_too_early = best.epoch * steps_per_epoch < settings.warmup_steps
+        if score > best.score or best_is_too_early:
+            weights = {name: value.clone() for name, value in evaluated.state_dict().items()}
+            best = Checkpoint(epoch, score, weights)
+        result.history.append(
             {
                 "epoch": epoch,
                 "best_epoch": best.epoch,
@@ -193,7 +194,17 @@ def fit(
                 "validation_accuracy": accuracy,
             }
         )
-        if epoch - best.epoch >= settings.patience and epoch * steps_an_epoch >= recipe.least_steps:
+        has_stalled = epoch - best.epoch >= settings.patience
+        if has_stalled and epoch * steps_per_epoch >= recipe.min_steps:
             break
     network.load_state_dict(best.weights)
-    return made
+    return result
+
+
+def _scores(predicted: np.ndarray, labels: np.ndarray) -> tuple[float, float, float]:
+    """The accuracy, the cross-entropy loss and the Brier score of some probabilities."""
+    accuracy = (predicted.argmax(1) == labels).mean()
+    loss = -np.log(predicted[np.arange(len(labels)), labels] + 1e-9).mean()
+    one_hot = np.eye(predicted.shape[1])[labels]
+    brier = np.square(predicted - one_hot).sum(1).mean()
+    return float(accuracy), float(loss), float(brier)

@@ -19,7 +19,7 @@ Lookup = Callable[[str], np.ndarray | None]
 GLOVE_FILE = "glove.6B.100d.txt"
 _MINILMS = {"minilm": MINILM, "multilingual": MULTILINGUAL}
 _MINILM_SIZE = 100
-_PIECES_AT_ONCE = 40_000  # the first so many, which are the commonest, give the components
+_PIECES_AT_ONCE = 40_000  # the first so many, which are the most frequent, give the components
 _SPREAD = 0.5  # about GloVe's standard deviation
 
 
@@ -81,7 +81,9 @@ def read_vectors(path: Path) -> dict[str, np.ndarray]:
 
 def _vectors_in(file: TextFile) -> dict[str, np.ndarray]:
     vectors: dict[str, np.ndarray] = {}
-    size = promised = count = 0
+    size = 0
+    promised = 0  # by a header
+    count = 0
     for number, line in enumerate(file.lines(), 1):
         cells = list(filter(None, line.rstrip("\n").replace("\t", " ").split(" ")))  # not at U+00A0
         if not size and len(cells) == 2 and all(cell.isdecimal() for cell in cells):
@@ -91,13 +93,9 @@ def _vectors_in(file: TextFile) -> dict[str, np.ndarray]:
             size = size or len(cells) - (0 if word_is_a_space else 1)
             vector = _numbers(cells[-size:])
             spelling = cells[:-size]
+            has_a_word = bool(spelling) or word_is_a_space
             too_many = len(spelling) > 1 and re.fullmatch(r"-?\d+\.\d+", spelling[-1])
-            if (
-                vector is None
-                or len(vector) < size
-                or too_many
-                or not (spelling or word_is_a_space)
-            ):
+            if vector is None or len(vector) < size or too_many or not has_a_word:
                 raise GrandmaError(
                     f"{file.name}, line {number}: {line[:40]!r} is not a word and {size} numbers. "
                     "Give a whole GloVe or word2vec text file."

@@ -20,7 +20,6 @@ from tokenizers import pre_tokenizers
 
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.hub import encoder_folder
-from grandma_lib.parsing.packing import pack_layers
 from grandma_lib.text.marks import BRACKET_SPELLINGS, plain
 
 WEIGHTS_FORMAT = 2  # format 1 lacks `layers`, and always uses the whole encoder
@@ -113,13 +112,6 @@ def load_weights(path: Path) -> ChartParser:
             state[f"{layer}.weight"] += value @ trained[f"{layer}.down"]
         elif not name.endswith(".down"):
             state[name].copy_(value)
-    return model
-
-
-def packed(model: ChartParser) -> ChartParser:
-    """A parser whose encoder, if it is one of ours, has been made quick for a CPU."""
-    if model in _OWN:
-        pack_layers(model.pretrained_model.encoder)
     return model
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from grandma_lib.core.cache import cached_each, fingerprint
-from grandma_lib.core.devices import batches_of, for_inference
+from grandma_lib.core.devices import batches_of
 from grandma_lib.core.downloads import DOWNLOADS, fetch
 from grandma_lib.core.errors import GrandmaError, GrandmaWarning, require_text, shortened
 from grandma_lib.core.files import existing_path
@@ -39,6 +39,7 @@ def _load(path: Path, identity: str) -> Any:
     import torch
 
     from grandma_lib.parsing import adapter
+    from grandma_lib.parsing.inference import for_inference
 
     load = adapter.load_folder if path.is_dir() else adapter.load_weights
     try:
@@ -51,7 +52,7 @@ def _load(path: Path, identity: str) -> Any:
             f"The parser at {str(path)!r} cannot be loaded ({type(error).__name__}: "
             f"{str(error)[:100]}). Give a whole benepar model folder, or 'masc'."
         ) from None
-    return for_inference(adapter.packed(model))
+    return for_inference(model)
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,7 @@ class Parser:
         return [chart for _, chart in sorted(self.charts(pieces), key=lambda pair: pair[0])]
 
     def pieces(self, sentence: list[str], known: bool = False) -> Sentences:
-        """A sentence, in even pieces if it is too long. `known` vouches that it is only one."""
+        """A sentence, in even pieces if it is too long. `known` says that it is only one."""
         places = [i for i, token in enumerate(sentence) if not is_mark(token)]
         count = 1 if known or is_ended(sentence) else math.ceil(len(places) / RUN_ON_WORDS)
         if count > 1:

@@ -1,13 +1,18 @@
-"""A table of runs as studies, and the evidence that a study holds on a weighted sum of its arms."""
+"""Split a table of runs into studies, and estimate weighted sums of a study's arms.
+
+An arm is one model under one condition. A difference between two arms is the sum with the weights
++1 and -1, and an interaction has four such weights.
+"""
 
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from grandma_lib.core.cache import key_of
 from grandma_lib.core.errors import GrandmaError, choose, shortened
 from grandma_lib.core.settings import PAPER_WORDS
 from grandma_lib.data.columns import need_columns
@@ -15,14 +20,14 @@ from grandma_lib.parsing import dependencies
 from grandma_lib.stats.intervals import Cells, Comparison, Estimate, corrected, judge, per_row
 from grandma_lib.stats.verdicts import Verdict
 from grandma_lib.study.predictions import is_correct, predictions_of
-from grandma_lib.study.records import SCORES, class_shares
+from grandma_lib.study.records import SCORES, OwnCode, class_shares
 from grandma_lib.study.tables import COLUMNS, FIRST_COLUMNS
 
 Arm = tuple[str, str]  # a model and a condition
 Weights = dict[Arm, int]  # the sign of each arm in a difference
 METHODS = ("per-row", "corrected")
 DOMINANT = 0.75  # a class with this share of the rows makes accuracy a poor guide
-LEARNED = 0.2  # the least share of the majority's errors that a model must put right
+LEARNED = 0.2  # the least share of the majority's errors that a model must correct
 _WHICH_MODEL = ["name", "settings", "vectors", "parser", "encoder"]
 _NEEDED = FIRST_COLUMNS[: FIRST_COLUMNS.index("versions")]
 
@@ -36,10 +41,10 @@ class Evidence(NamedTuple):
     withheld: Verdict | None = None  # why it allows no verdict
 
 
-class Answered(NamedTuple):
+class RowResults(NamedTuple):
     """For each test row of one run: whether it was correct, its group, and its class."""
 
-    right: np.ndarray
+    correct: np.ndarray
     group: np.ndarray
     label: np.ndarray
 
@@ -52,13 +57,13 @@ class Arms:
 
     def __init__(self, runs: pd.DataFrame, score: str | None) -> None:
         runs = runs.reindex(columns=runs.columns.union(COLUMNS, sort=False))
-        self._answers: dict[tuple[Arm, int], Answered | None] = {}
+        self._results: dict[tuple[Arm, int], RowResults | None] = {}
         self._learned: dict[Arm, bool] = {}
         self.classes: dict[str, int] = {}  # each label that has been met, and its number
         self._shares = runs[["majority", "n_classes"]].astype(float).mean().to_dict()
         if np.isnan(self._shares["majority"]):  # a table from before these columns
-            if (said := predictions_of(runs.iloc[0].to_dict())) is not None:
-                self._shares = class_shares(said["label"].to_numpy())
+            if (predictions := predictions_of(runs.iloc[0].to_dict())) is not None:
+                self._shares = class_shares(predictions["label"].to_numpy())
         balanced = self._shares["majority"] >= DOMINANT and runs["balanced_accuracy"].notna().all()
         self.score = score or ("balanced_accuracy" if balanced else "accuracy")
         index = ["model", "condition", "split"]
@@ -67,7 +72,7 @@ class Arms:
 
     @property
     def majority(self) -> float:
-        """The score of always naming the commonest class; NaN where the table cannot tell."""
+        """The score of always predicting the most common class; NaN where the table cannot tell."""
         share = self._shares["majority"]
         classes = self._shares["n_classes"]
         others = {"balanced_accuracy": 1 / classes, "macro_f1": 2 * share / (1 + share) / classes}
@@ -87,12 +92,11 @@ class Arms:
 
     def read_by(self, arms: Iterable[Arm]) -> str:
         """How much of the texts these arms read. Runs that do not say so read 128 words."""
-        said = (self.runs.loc[arm, "read"].iloc[0] for arm in arms)
-        parts = [one if pd.notna(one) else f"the first {PAPER_WORDS} words" for one in said]
-        return max(parts, key=len)
+        extents = self.runs["read"].astype(object).fillna(f"the first {PAPER_WORDS} words")
+        return max((extents.loc[arm].iloc[0] for arm in arms), key=len)
 
     def evidence(self, weights: Weights, method: str | None) -> Evidence | None:
-        """None if the arms share no split. With no `method`, per-row wherever it can be had."""
+        """None if the arms share no split. With no `method`, per-row wherever that is possible."""
         if not set(weights) <= set(self.scores):
             return None
         paired = self.scores[list(weights)].dropna()
@@ -130,41 +134,46 @@ class Arms:
     def cells(self, weights: Weights) -> Cells | None:
         """The weighted sum on each test row of each shared split, with its class as its stratum.
 
-        None unless every run's predictions are at hand, and know their groups.
+        None unless every run's predictions are available, with their groups.
         """
         splits = self.scores[list(weights)].dropna().index
-        found = [[self._answered(arm, split) for split in splits] for arm in weights]
-        answers = [list(filter(None, runs)) for runs in found]
-        if any(len(runs) < len(splits) for runs in answers):
-            return None
-        right = [np.concatenate([run.right for run in runs]) for runs in answers]
-        first = answers[0]
+        by_arm = []
+        for arm in weights:
+            runs = [results for split in splits if (results := self._row_results(arm, split))]
+            if len(runs) < len(splits):
+                return None
+            by_arm.append(runs)
+        correct = [np.concatenate([run.correct for run in runs]) for runs in by_arm]
+        first = by_arm[0]
         return Cells(
-            value=np.array(list(weights.values()), dtype=float) @ right,
-            run=np.repeat(np.arange(len(first)), [len(run.right) for run in first]),
+            value=np.array(list(weights.values()), dtype=float) @ correct,
+            run=np.repeat(np.arange(len(first)), [len(run.correct) for run in first]),
             group=np.concatenate([run.group for run in first]),
             stratum=np.concatenate([run.label for run in first]),
         )
 
-    def _answered(self, arm: Arm, split: int) -> Answered | None:
-        if (arm, split) not in self._answers:
-            said = predictions_of(self.runs.loc[(*arm, split)].to_dict())
-            self._answers[arm, split] = None
-            if said is not None and said["group"].notna().all():
-                places, labels = pd.factorize(said["label"])
-                numbers = [self.classes.setdefault(label, len(self.classes)) for label in labels]
-                right = is_correct(said)
-                groups = said["group"].to_numpy(np.int32)
-                self._answers[arm, split] = Answered(
-                    right, groups, np.array(numbers, np.int16)[places]
-                )
-        return self._answers[arm, split]
+    def _row_results(self, arm: Arm, split: int) -> RowResults | None:
+        if (arm, split) not in self._results:
+            self._results[arm, split] = self._read_results(self.runs.loc[(*arm, split)].to_dict())
+        return self._results[arm, split]
+
+    def _read_results(self, run: dict[str, Any]) -> RowResults | None:
+        predictions = predictions_of(run)
+        if predictions is None or predictions["group"].isna().any():
+            return None
+        codes, labels = pd.factorize(predictions["label"])
+        numbers = [self.classes.setdefault(label, len(self.classes)) for label in labels]
+        return RowResults(
+            correct=is_correct(predictions),
+            group=predictions["group"].to_numpy(np.int32),
+            label=np.array(numbers, np.int16)[codes],
+        )
 
 
 def has_learned(score: Comparison, majority: float) -> bool:
     """Whether a score is clearly better than the majority's, as far as either is known.
 
-    Models that have learned nothing score alike, and that shows nothing to be harmless.
+    Models that have learned nothing all score alike, which does not show that a change is harmless.
     """
     return not (score.difference < majority + LEARNED * (1 - majority) or score.low <= majority)
 
@@ -174,9 +183,9 @@ def studies(runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     need_columns(runs, _NEEDED, "The table of runs", "Give the table from `sweep`.")
     runs = runs.dropna(subset="accuracy")
     runs = runs.assign(
-        model=runs["model"].where(~runs["finetune"].astype(bool), "fine-tuned " + runs["model"]),
+        model=display_names(runs),
         name=runs["model"],  # it stays, whatever an arm is called
-        shared=[str(json.loads(text) | {"finetune": None}) for text in runs["settings"]],
+        shared=[key_of(json.loads(text) | {"finetune": None}) for text in runs["settings"]],
     )
     for corpus, of_corpus in runs.groupby("corpus", sort=False):
         groups = of_corpus.groupby(["data_hash", "shared"], sort=False)
@@ -185,12 +194,17 @@ def studies(runs: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
             _require_pairable(study, corpus)
             study = study.drop_duplicates(["model", "condition", "split"])
             size = f"{study['n_test'].iloc[0]:,.0f} tested"
-            which = (
-                size
-                if len(set(sizes)) == len(sizes)
-                else f"{number}: {study['profile'].iloc[0]}, {size}"
-            )
-            yield f"{corpus} ({which})" if len(groups) > 1 else corpus, study
+            if len(groups) == 1:
+                yield corpus, study
+            elif len(set(sizes)) == len(sizes):
+                yield f"{corpus} ({size})", study
+            else:
+                yield f"{corpus} ({number}: {study['profile'].iloc[0]}, {size})", study
+
+
+def display_names(runs: pd.DataFrame) -> pd.Series:
+    """What tables and figures call the model of each run."""
+    return runs["model"].mask(runs["finetune"].astype(bool), "fine-tuned " + runs["model"])
 
 
 def _require_pairable(study: pd.DataFrame, corpus: str) -> None:
@@ -203,9 +217,8 @@ def _require_pairable(study: pd.DataFrame, corpus: str) -> None:
             )
     if "code" not in study:
         return
-    code = study["code"].astype("string")  # a column of nothing but NaN is numeric
-    version = code.str.extract("^((?:un)?version.*?)(?:; cond|$)")[0]
-    by_model = version.groupby(study["model"].str.removesuffix("+tree")).nunique()
+    versions = study["code"].map(lambda cell: OwnCode.from_cell(cell).model)
+    by_model = versions.groupby(study["model"].str.removesuffix("+tree")).nunique()
     by_arm = study.groupby(["model", "condition"])["code"].nunique().groupby("model").max()
     for model, count in [*by_model.items(), *by_arm.items()]:
         if count > 1:
@@ -217,7 +230,7 @@ def _require_pairable(study: pd.DataFrame, corpus: str) -> None:
 
 
 def check_request(runs: pd.DataFrame, score: str | None, method: str | None) -> None:
-    """Refuse what is no table of runs, or no score or method that it has."""
+    """Refuse anything but a table of runs, a score that it has, and a known method."""
     if not isinstance(runs, pd.DataFrame):
         raise GrandmaError(f"runs is {shortened(runs)}; give a table from `sweep` or `load_runs`.")
     remedy = "Give the table from `sweep`, or choose another score."

@@ -42,7 +42,7 @@ def contrasts(
         score: The column to compare. By default accuracy or, where one class has three quarters
             of the rows, balanced accuracy.
         method: "per-row" or "corrected". By default, per-row wherever the runs' predictions are
-            at hand and the score allows it.
+            available and the score allows it.
 
     Returns:
         A row for each comparison, with its 95% interval and the `method` that gave it. Verdicts
@@ -60,7 +60,7 @@ def contrasts(
 def any_contrasts(
     runs: pd.DataFrame, margin: float, controls: bool, score: str | None, method: str | None
 ) -> pd.DataFrame:
-    """`contrasts`, which here may be none."""
+    """Like `contrasts`, but the table may be empty."""
     check_request(runs, score, method)
     margin = settings_for(margin=margin).margin
     rows = []
@@ -98,17 +98,15 @@ def compared(
 
 def why_nothing(runs: pd.DataFrame) -> str:
     """What to tell someone whose runs hold no comparison."""
-    arms = (
-        runs.dropna(subset="accuracy")[["model", "condition"]].drop_duplicates().to_dict("records")
-    )
+    finished = runs.dropna(subset="accuracy")
+    arms = finished[["model", "condition"]].drop_duplicates().to_dict("records")
     cause = "These runs hold no model both kept and stripped, and none with and without the tree."
     if len(arms) < 2:
         return f"{cause} Sweep both conditions."
-    controls = " With controls=True, kept is set against each further condition."
-    return (
-        f"{cause} To compare two of their arms, call gl.contrast(runs, {arms[0]}, {arms[1]})."
-        + (controls if runs["condition"].nunique() > 1 else "")
-    )
+    remedy = f"To compare two of their arms, call gl.contrast(runs, {arms[0]}, {arms[1]})."
+    if runs["condition"].nunique() > 1:
+        remedy += " With controls=True, kept is compared with each further condition."
+    return f"{cause} {remedy}"
 
 
 def adjusted(table: pd.DataFrame, planned: int = 0) -> pd.DataFrame:
@@ -182,9 +180,8 @@ def _arm(runs: pd.DataFrame, picked: Mapping[str, Any]) -> pd.DataFrame:
     arm = runs.dropna(subset="accuracy")
     for column, value in picked.items():
         cells = arm[choose("column", column, runs.columns)]
-        arm = arm[
-            (cells == value) | (cells.astype(str).str.split("@").str[0] == Path(str(value)).name)
-        ]
+        without_digests = cells.astype(str).str.split("@").str[0]
+        arm = arm[(cells == value) | (without_digests == Path(str(value)).name)]
     if arm.empty:
         raise GrandmaError(f"No finished run has {dict(picked)}. Check the table's values.")
     for column in "corpus model condition data_hash settings vectors parser encoder code".split():

@@ -5,6 +5,7 @@ import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import bundled
+from grandma_lib.stats.arms import display_names
 from grandma_lib.stats.contrasts import (
     MAIN_MODEL,
     MARKS,
@@ -70,12 +71,11 @@ def _each_adjusted(table: pd.DataFrame, planned: dict[str, int]) -> pd.DataFrame
 
 def _published() -> pd.DataFrame:
     """Each published run's key, corpus and model, and whether it is of the `second` plan."""
-    return pd.concat(
-        pd.read_csv(file, usecols=["run", "corpus", "model"], dtype=str).assign(
-            second=file.parent.name == "second"
-        )
-        for file in (bundled("figures") / "study").rglob("*_runs.csv")
-    )
+    tables = []
+    for file in (bundled("figures") / "study").rglob("*_runs.csv"):
+        runs = pd.read_csv(file, usecols=["run", "corpus", "model", "finetune"], dtype={"run": str})
+        tables.append(runs.assign(model=display_names(runs), second=file.parent.name == "second"))
+    return pd.concat(tables)
 
 
 def _as_planned(table: pd.DataFrame, published: pd.DataFrame, controls: bool) -> list[str]:
@@ -84,7 +84,7 @@ def _as_planned(table: pd.DataFrame, published: pd.DataFrame, controls: bool) ->
     of_second = set(zip(second["corpus"], second["model"], strict=True))
     families = []
     for corpus, model, adding in table[["corpus", "model", "adding"]].to_numpy():
-        plan = SECOND if (corpus, model.removeprefix("fine-tuned ")) in of_second else ""
+        plan = SECOND if (corpus, model) in of_second else ""
         plain, joined, _ = model.partition("+")
         questions = [TREE, THESIS] if joined else [MARKS]
         if controls:

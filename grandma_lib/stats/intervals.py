@@ -1,9 +1,9 @@
-"""From what runs said, or from their scores, to an estimate, and from that to a verdict.
+"""Estimates and confidence intervals, from the predictions of runs or from their scores.
 
-The per-row interval says how sure a mean over runs is, given what each run said of each test row.
-A *cell* is one test row in one run. Its value is 1 or 0 for one arm's right or wrong answer, or
-the difference between arms. Cells of one run share that run's luck, and cells of one row share
-that row's, so the variance has a term for each (two-way clustering).
+The per-row interval uses every prediction. A *cell* is one test row in one run. Its value is 1 or 0
+for one arm's correct or wrong prediction, or the difference between arms. The mean varies for two
+reasons: which splits we drew, and which texts are in the corpus. So the variance has a term for the
+runs and a term for the rows (two-way clustering).
 """
 
 import math
@@ -40,7 +40,7 @@ class Estimate(NamedTuple):
 
     mean: float
     error: float
-    freedom: float
+    df: float
 
 
 def per_row(cells: Cells, row_factor: float = ROW_FACTOR) -> Estimate:
@@ -62,13 +62,13 @@ def per_row(cells: Cells, row_factor: float = ROW_FACTOR) -> Estimate:
     by_row = row_factor * (by_row + 1 / groups**2)
 
     variance = by_run + by_row
-    freedom = variance**2 / (by_run**2 / (runs - 1) + by_row**2 / max(1, groups - 1))
+    df = variance**2 / (by_run**2 / (runs - 1) + by_row**2 / max(1, groups - 1))
     if runs < _ENOUGH_RUNS:
-        # So few runs may agree by luck, and would then be taken for sure. Banerjee's rule gives
-        # each term the width that it would need alone, and holds whichever of them is the larger.
+        # So few runs may agree by chance, which would make the interval too narrow. Banerjee's rule
+        # gives each term the width that it would need alone, so it is valid whichever is larger.
         widths = stdtrit([runs - 1, max(1, groups - 1)], 1 - ALPHA / 2)
-        freedom = stdtridf(1 - ALPHA / 2, np.sqrt(widths**2 @ [by_run, by_row] / variance))
-    return Estimate(mean, float(np.sqrt(variance)), float(freedom))
+        df = stdtridf(1 - ALPHA / 2, np.sqrt(widths**2 @ [by_run, by_row] / variance))
+    return Estimate(mean, float(np.sqrt(variance)), float(df))
 
 
 @dataclass(frozen=True)
@@ -165,16 +165,16 @@ def corrected(differences: np.ndarray, n_train: float, n_test: float) -> Estimat
 
 
 def judge(estimate: Estimate, margin: float) -> Comparison:
-    """An estimate's 95% interval and p-value. An error of zero is no certainty, but no evidence."""
-    mean, error, freedom = estimate
+    """An estimate's 95% interval and p-value. With a standard error of zero, there is none."""
+    mean, error, df = estimate
     if not error > 0:
         return Comparison(mean, math.nan, math.nan, 1.0, math.nan, False)
-    t95, t90, t_power = (float(stdtrit(freedom, q)) for q in (1 - ALPHA / 2, 1 - ALPHA, POWER))
+    t95, t90, t_power = (float(stdtrit(df, q)) for q in (1 - ALPHA / 2, 1 - ALPHA, POWER))
     return Comparison(
         difference=mean,
         low=mean - t95 * error,
         high=mean + t95 * error,
-        p_value=float(2 * stdtr(freedom, -abs(mean) / error)),
+        p_value=float(2 * stdtr(df, -abs(mean) / error)),
         detectable=(t95 + t_power) * error,
         within_margin=abs(mean) + t90 * error <= margin,
         low_90=mean - t90 * error,
@@ -187,7 +187,8 @@ def holm(p_values: Sequence[float]) -> list[float]:
     adjusted = list(p_values)
     floor = 0.0
     for rank, i in enumerate(np.argsort(p_values)):
-        adjusted[i] = floor = min(1.0, max(floor, (len(p_values) - rank) * p_values[i]))
+        floor = max(floor, (len(p_values) - rank) * p_values[i])  # keeps them in order
+        adjusted[i] = min(1.0, floor)
     return adjusted
 
 
@@ -196,7 +197,7 @@ def share_interval(share: ArrayLike, count: ArrayLike) -> tuple[np.ndarray, np.n
 
     Args:
         share: A share from 0 to 1, or an array of them.
-        count: Of how many independent items each is.
+        count: The number of independent items behind each share.
 
     Returns:
         The low ends and the high ends.
@@ -205,14 +206,14 @@ def share_interval(share: ArrayLike, count: ArrayLike) -> tuple[np.ndarray, np.n
     n = np.asarray(count, dtype=float)
     z = 1.959964
     centre = p + z**2 / (2 * n)
-    reach = z * np.sqrt(p * (1 - p) / n + z**2 / (4 * n**2))
-    low = (centre - reach) / (1 + z**2 / n)
-    high = (centre + reach) / (1 + z**2 / n)
+    half_width = z * np.sqrt(p * (1 - p) / n + z**2 / (4 * n**2))
+    low = (centre - half_width) / (1 + z**2 / n)
+    high = (centre + half_width) / (1 + z**2 / n)
     return np.clip(low, 0, p), np.clip(high, p, 1)
 
 
 def clustered_mean(values: ArrayLike, clusters: ArrayLike) -> tuple[float, float, float]:
-    """A mean and its 95% interval, from 2,000 draws of whole clusters."""
+    """A mean and its 95% interval, from 2,000 bootstrap samples of whole clusters."""
     _, cluster = np.unique(np.asarray(clusters), return_inverse=True)
     sums = np.bincount(cluster, np.asarray(values, dtype=float))
     sizes = np.bincount(cluster)

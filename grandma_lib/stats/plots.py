@@ -117,22 +117,11 @@ def answer_figure(
     Returns:
         The figure. It follows `bigru_attn`, or else the first model, beside `bag_of_words`.
     """
-    rows = _in_points(contrasts[contrasts["low"].notna()])
-    rows["effect"] = [row.verdict if matters(row) else "" for row in rows.itertuples()]
-    marks = rows[rows["adding"] == MARKS]
-    if marks.empty:
-        raise GrandmaError(
-            "There is nothing to draw. Sweep kept and stripped, on two splits or more."
-        )
-    others = [model for model in marks["model"] if model != _COUNTS]
-    model = MAIN_MODEL if MAIN_MODEL in others else [*others, _COUNTS][0]
-    main = marks[marks["model"] == model]
-    counts = marks[(marks["model"] == _COUNTS) & (model != _COUNTS)]
-    joined = rows["model"].str.startswith(f"{model.partition('+')[0]}+") & (rows["adding"] == TREE)
-    tree = rows[joined & rows["model"].isin(rows["model"][joined][:1])]
+    main, counts, tree = _choose_rows(contrasts)
+    model = main["model"].iloc[0]
     gains = pd.concat([main, counts]).drop_duplicates("corpus")
     corpora = list(gains.sort_values("difference", ascending=False)["corpus"])
-    labels, places = _under(headings, corpora) if headings else _alone(corpora)
+    labels, places = _lay_out_rows(corpora, headings)
 
     height = 1.7 + (0.22 if headings else 0.48) * len(labels)
     figure = titled(title or _headline(main, tree), height)
@@ -164,21 +153,20 @@ def answer_figure(
     if len(counts):
         left.plot([], [], linewidth=1, label="a model that only counts", **hollow)
     figure.legend(loc="outside lower center", ncols=2)
-    plots.supxlabel(f"Points of {score_name(rows)}, with 95% interval")
+    plots.supxlabel(f"Points of {score_name(pd.concat([gains, tree]))}, with 95% interval")
     return figure
 
 
-def _alone(corpora: list[str]) -> tuple[list[str], dict[str, int]]:
-    """The label of each row, and the row of each corpus."""
-    labels = list(map(_in_two_lines, short_names(corpora, 34)))
-    return labels, {corpus: row for row, corpus in enumerate(corpora)}
-
-
-def _under(headings: Mapping[str, str], corpora: list[str]) -> tuple[list[str], dict[str, int]]:
-    """`_alone`, with a row for each heading. The headings keep the order that they were given."""
+def _lay_out_rows(
+    corpora: list[str], headings: Mapping[str, str] | None
+) -> tuple[list[str], dict[str, int]]:
+    """The label of each row, and the row of each corpus. A heading has a row of its own."""
+    if not headings:
+        labels = [_in_two_lines(name) for name in short_names(corpora, 34)]
+        return labels, {corpus: row for row, corpus in enumerate(corpora)}
     if missing := [corpus for corpus in corpora if corpus not in headings]:
         raise GrandmaError(f"headings has none for {missing[0]!r}. Give one for every corpus.")
-    labels: list[str] = []
+    labels = []
     places = {}
     for heading in dict.fromkeys(headings[corpus] for corpus in headings if corpus in corpora):
         labels.append(short(heading, 22))
@@ -187,6 +175,24 @@ def _under(headings: Mapping[str, str], corpora: list[str]) -> tuple[list[str], 
                 places[corpus] = len(labels)
                 labels.append(label)
     return labels, places
+
+
+def _choose_rows(contrasts: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """What marks add to the main model and to the counting baseline, and what the tree adds."""
+    rows = _in_points(contrasts[contrasts["low"].notna()])
+    rows["effect"] = [row.verdict if matters(row) else "" for row in rows.itertuples()]
+    marks = rows[rows["adding"] == MARKS]
+    if marks.empty:
+        raise GrandmaError(
+            "There is nothing to draw. Sweep kept and stripped, on two splits or more."
+        )
+    others = [model for model in marks["model"] if model != _COUNTS]
+    model = MAIN_MODEL if MAIN_MODEL in others else [*others, _COUNTS][0]
+    counts = marks[(marks["model"] == _COUNTS) & (model != _COUNTS)]
+    with_a_tree = rows["model"].str.startswith(f"{model.partition('+')[0]}+")
+    tree = rows[with_a_tree & (rows["adding"] == TREE)]
+    first_tree_encoder = tree["model"].isin(tree["model"].head(1))
+    return marks[marks["model"] == model], counts, tree[first_tree_encoder]
 
 
 def _in_two_lines(name: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.core.settings import PAPER_WORDS
+from grandma_lib.core.settings import DEFAULTS, PAPER_WORDS, RECORDED_IF_CHANGED
 from grandma_lib.stats.arms import Arm, Arms, check_request, studies
 from grandma_lib.stats.intervals import judge
 
@@ -94,7 +94,8 @@ def _with_interval(arms: Arms, arm: Arm) -> str:
 
 def _settings_of(study: pd.DataFrame) -> dict[str, str]:
     """What the runs of one study share. Those that do not say so read 128 words."""
-    found: dict[str, Any] = {"max_words": PAPER_WORDS, "language": "en"}
+    found: dict[str, Any] = {"max_words": PAPER_WORDS}
+    found |= {name: DEFAULTS[name] for name in RECORDED_IF_CHANGED}
     found |= json.loads(study["settings"].iloc[0])
     found |= {"max_words": found["max_words"] or "all", "splits": study["split"].nunique()}
     del found["finetune"]  # the model's name says it

@@ -1,4 +1,4 @@
-"""The one phrasebook: every computed sentence about a comparison comes from here."""
+"""Comparisons in words. Every computed sentence about one comes from here."""
 
 from typing import Any
 
@@ -71,7 +71,7 @@ def span(low: float, high: float) -> str:
 
 def signed(share: float) -> str:
     """A difference between shares, in points. A small loss is −0.0, so that an interval which
-    takes in zero shows it."""
+    includes zero shows it."""
     size = 0.0 if abs(share) < 1e-12 else 100 * share  # a rounding error's sign means nothing
     return f"{size:+.1f}".replace("-", "−")
 

@@ -49,16 +49,15 @@ class Cluster:
 @contextmanager
 def connected(address: str) -> Iterator[Cluster]:
     """The cluster whose scheduler is at this address. No message shows a password in it."""
-    secret = address
-    if without_password(handed := os.environ.get(SCHEDULER_VARIABLE, "")) == address:
-        secret = handed
+    from_environment = os.environ.get(SCHEDULER_VARIABLE, "")
+    full_address = from_environment if without_password(from_environment) == address else address
     address = without_password(address)
     try:
         from distributed import Client
     except ImportError:
         raise GrandmaError("A scheduler needs Dask. Run: pip install distributed") from None
     try:
-        client = Client(secret, timeout=10, set_as_default=False)
+        client = Client(full_address, timeout=10, set_as_default=False)
     except (OSError, ValueError):
         raise GrandmaError(f"No Dask scheduler answers at {address!r}. Check it.") from None
     with closing(client), warnings.catch_warnings():

@@ -17,11 +17,51 @@ from grandma_lib.core import cache
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.settings import Settings, versions
 from grandma_lib.learn.baselines import BASELINES
-from grandma_lib.study.records import Facts, Plan, Predictions, RunRecord, compact, row_of
+from grandma_lib.study.records import Plan, Predictions, RunFacts, RunRecord, compact, row_of
 from grandma_lib.study.splits import Split
 
 if TYPE_CHECKING:
     from grandma_lib.learn.models import Model
+    from grandma_lib.learn.trainer import Fit
+
+
+class Targets(NamedTuple):
+    """What scoring needs to know. Each array has an entry for each row of the corpus."""
+
+    classes: list[str]
+    labels: np.ndarray  # indices into `classes`
+    groups: np.ndarray
+    has_tone: np.ndarray  # whether the text contains ! or ?
+
+
+@dataclass(kw_only=True)
+class Job:
+    """All that a worker needs. It holds no path to the parent's disk but a fine-tuned encoder's."""
+
+    plan: Plan
+    model: "Model | None"  # None for a baseline
+    settings: Settings
+    split: Split
+    targets: Targets
+    # The whole corpus under each of the `RunConditions`: `Inputs`, or a baseline's `TokenIds`.
+    train_inputs: Any
+    mixed_in_inputs: Any
+    test_inputs: Any
+    keep_model: bool
+    extent_read: str
+    inputs_digest: str
+
+    def inputs(self) -> Any:
+        """Each row of the corpus, under the condition that this run gives it."""
+        rows = len(self.targets.labels)
+        inputs = self.train_inputs
+        if self.mixed_in_inputs is not self.train_inputs:
+            coins = np.random.default_rng([self.settings.seed, self.plan.split, 1]).random(rows)
+            inputs = inputs.replace_rows(coins < 0.5, self.mixed_in_inputs)
+        if inputs is not self.test_inputs:
+            is_test = np.isin(np.arange(rows), self.split.test)
+            inputs = inputs.replace_rows(is_test, self.test_inputs)
+        return inputs
 
 
 class Result(NamedTuple):
@@ -29,38 +69,20 @@ class Result(NamedTuple):
 
     record: RunRecord
     model: bytes | None
-    not_cached: str = ""  # why the cache could not keep it
+    cache_error: str = ""  # why the cache could not keep it
 
 
-@dataclass
-class Job:
-    """All that a worker needs. It holds no path to the parent's disk but a fine-tuned encoder's.
-
-    `inputs` may hold the corpus several times, under one condition after another. `split` counts
-    the rows of `inputs`; `labels`, `groups` and `has_tone` count those of the corpus.
-    """
-
-    plan: Plan
-    model: "Model | None"  # None for a baseline
-    settings: Settings
-    inputs: Any  # a network's `Inputs`; for a baseline, an Arrow array of texts
-    classes: list[str]
-    labels: np.ndarray
-    groups: np.ndarray
-    has_tone: np.ndarray
-    split: Split
-    keep_model: bool
-    read: str  # how much of the texts
-    digest: str  # of the tokens that the model gets
-
-    @property
-    def key(self) -> str:
-        """The run's key in the cache."""
-        return self.plan.run
+def execute(job: Job) -> Result:
+    """Do a run, unless another sweep on this cache has done it or is doing it."""
+    key = job.plan.run
+    with ExitStack() as stack:
+        with suppress(OSError):  # a cache that takes no lock takes no result, which is reported
+            stack.enter_context(FileLock(cache.entry_path("locks", key)))
+        return read_result(key, job.keep_model) or write_result(key, _train_and_test(job))
 
 
-def stored(key: str, with_model: bool) -> Result | None:
-    """A finished run, if the cache has it whole."""
+def read_result(key: str, with_model: bool) -> Result | None:
+    """A finished run, if the cache has all of it."""
     record = cache.read("runs", key)
     model = cache.read("models", key) if with_model else None
     if not record or (with_model and not model):
@@ -68,81 +90,55 @@ def stored(key: str, with_model: bool) -> Result | None:
     return Result(RunRecord.from_bytes(record), model)
 
 
-def store(key: str, result: Result) -> Result:
+def write_result(key: str, result: Result) -> Result:
     """Keep a finished run. If the cache has filled up, the result says so and is not lost."""
     try:
         if result.model:
             cache.write("models", key, result.model)
         cache.write("runs", key, result.record.to_bytes())
     except GrandmaError as error:
-        return result._replace(not_cached=str(error))
-    return result._replace(not_cached="")
+        return result._replace(cache_error=str(error))
+    return result._replace(cache_error="")
 
 
-def execute(job: Job) -> Result:
-    """Do a run, unless another sweep on this cache has done it or is doing it."""
-    with ExitStack() as stack:
-        with suppress(OSError):  # a cache that takes no lock takes no result: `store` reports it
-            stack.enter_context(FileLock(cache.entry_path("locks", job.key)))
-        return stored(job.key, job.keep_model) or store(job.key, _train(job))
-
-
-def _train(job: Job) -> Result:
+def _train_and_test(job: Job) -> Result:
     started = time.perf_counter()
-    rows = job.split.test % len(job.labels)
-    labels = job.labels.copy()
-    labels[rows] = -1  # out of training's reach
-    labels = np.resize(labels, len(job.inputs))
-    fit = None
+    labels = job.targets.labels.copy()
+    labels[job.split.test] = -1  # so that training cannot use them, even by mistake
     if job.model:
-        fit, shares = _train_network(job, labels)
+        fit, probabilities = _run_network(job, job.model, labels)
     else:
-        shares = _train_baseline(job, labels)
-    facts = Facts(
-        n_train=len(job.split.train),
-        n_test=len(rows),
-        n_tone=int(job.has_tone[rows].sum()),
-        seconds=round(time.perf_counter() - started, 2),
-        best_epoch=int(fit.history[-1]["best_epoch"]) if fit else None,
-        weights=sum(weight.numel() for weight in fit.network.parameters()) if fit else None,
-        versions=_versions(),
-        read=job.read,
-        inputs=job.digest,
-    )
-    predictions = Predictions(
-        row=compact(rows),
-        label=compact(job.labels[rows]),
-        predicted=compact(shares.argmax(1)),
-        confidence=shares.max(1).astype(float).round(4),
-        group=compact(job.groups[rows]),
-    )
-    history = fit.history if fit else []
-    record = RunRecord(facts, history, job.classes, predictions, job.has_tone[rows])
+        fit, probabilities = None, _run_baseline(job, labels)
+    record = _record(job, probabilities, fit, time.perf_counter() - started)
     if not (fit and job.keep_model):
         return Result(record, None)
+
     from grandma_lib.learn.saving import Trained
 
     row = row_of(job.plan, record)
-    trained = Trained(job.plan.model, job.plan.condition, job.classes, job.settings, fit, row)
+    trained = Trained(job.plan.model, job.plan.condition, record.classes, job.settings, fit, row)
     return Result(record, trained.to_bytes())
 
 
-@lru_cache
-def _versions() -> str:
-    """Reading the packages' metadata takes as long as a baseline's fit, so it is done once."""
-    return " ".join(f"{name}={number}" for name, number in versions().items())
-
-
-def _train_network(job: Job, labels: np.ndarray) -> tuple[Any, np.ndarray]:
+def _run_network(job: Job, model: "Model", labels: np.ndarray) -> tuple["Fit", np.ndarray]:
     from grandma_lib.learn import trainer
     from grandma_lib.learn.batches import Batcher
 
-    assert job.model
+    inputs = job.inputs()
     train, validation, test = job.split
     [seed] = np.random.SeedSequence([job.settings.seed, job.plan.split]).generate_state(1)
     with trainer.repeatable(int(seed), all_threads=job.plan.finetune):
-        fit = trainer.fit(job.model, job.inputs, labels, train, validation, job.settings)
-        return fit, trainer.probabilities(fit.network, Batcher(job.inputs, fit.vocabulary), test)
+        fit = trainer.fit(model, inputs, labels, train, validation, job.settings)
+        return fit, trainer.probabilities(fit.network, Batcher(inputs, fit.vocabulary), test)
+
+
+def _run_baseline(job: Job, labels: np.ndarray) -> np.ndarray:
+    texts = job.inputs()
+    train, _, test = job.split
+    classifier = BASELINES[job.plan.model]()  # first, since only loaded libraries can be limited
+    with _thread_pools(job.plan.model).limit(limits=1):
+        classifier.fit(texts.take(train), labels[train])
+        return classifier.predict_proba(texts.take(test))
 
 
 @lru_cache
@@ -151,10 +147,32 @@ def _thread_pools(baseline: str) -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _train_baseline(job: Job, labels: np.ndarray) -> np.ndarray:
-    train, _, test = job.split
-    training = job.inputs.take(train).to_numpy(zero_copy_only=False)
-    testing = job.inputs.take(test).to_numpy(zero_copy_only=False)
-    classifier = BASELINES[job.plan.model]()  # first, since only loaded libraries can be limited
-    with _thread_pools(job.plan.model).limit(limits=1):
-        return classifier.fit(training, labels[train]).predict_proba(testing)
+def _record(job: Job, probabilities: np.ndarray, fit: "Fit | None", seconds: float) -> RunRecord:
+    test = job.split.test
+    has_tone = job.targets.has_tone[test]
+    facts = RunFacts(
+        n_train=len(job.split.train),
+        n_test=len(test),
+        n_tone=int(has_tone.sum()),
+        seconds=round(seconds, 2),
+        best_epoch=int(fit.history[-1]["best_epoch"]) if fit else None,
+        weights=sum(weight.numel() for weight in fit.network.parameters()) if fit else None,
+        versions=_versions(),
+        read=job.extent_read,
+        inputs=job.inputs_digest,
+    )
+    predictions = Predictions(
+        row=compact(test),
+        label=compact(job.targets.labels[test]),
+        predicted=compact(probabilities.argmax(1)),
+        confidence=probabilities.max(1).astype(float).round(4),
+        group=compact(job.targets.groups[test]),
+    )
+    history = fit.history if fit else []
+    return RunRecord(facts, history, job.targets.classes, predictions, has_tone)
+
+
+@lru_cache
+def _versions() -> str:
+    """Reading the packages' metadata takes as long as a baseline's fit, so it is done once."""
+    return " ".join(f"{name}={number}" for name, number in versions().items())

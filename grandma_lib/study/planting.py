@@ -33,9 +33,9 @@ def plant(corpus: Corpus, worth: float, accuracy: float, seed: int = 0) -> Corpu
             "Use more splits or rows, so that a smaller effect can be detected."
         )
     frame = corpus.frame.copy()
-    commonest = set(frame["label"].value_counts().index[: len(_UNUSED)])
-    marks = dict(zip(filter(commonest.__contains__, corpus.classes), _UNUSED, strict=False))
-    markable = frame["label"].isin(commonest).to_numpy()  # all, unless the marks run out
+    most_common = set(frame["label"].value_counts().index[: len(_UNUSED)])
+    marks = dict(zip([c for c in corpus.classes if c in most_common], _UNUSED, strict=False))
+    markable = frame["label"].isin(most_common).to_numpy()  # all, unless the marks run out
     share = worth / (1 - accuracy)
     chosen = markable & (np.random.default_rng(seed).random(len(frame)) < share / markable.mean())
     frame.loc[chosen, "text"] = [

@@ -30,15 +30,15 @@ _TYPES = {"label": str, "predicted": str, "source_row": "Int64", "row": int}
 FILE_COLUMN = "predictions_file"
 
 
-class _Stored(NamedTuple):
-    """A file of predictions: a table for each run's key, and source rows by their digests."""
+class PredictionsFile(NamedTuple):
+    """The contents of a file of predictions."""
 
-    runs: dict[str, pd.DataFrame]
-    sources: dict[str, dict[str, list]]
+    runs: dict[str, pd.DataFrame]  # by each run's key
+    sources: dict[str, dict[str, list]]  # a corpus's `source_rows`, by their digest
 
 
 def predictions(runs: pd.DataFrame) -> pd.DataFrame:
-    """What each run said of each of its test rows.
+    """What each run predicted for each of its test rows.
 
     Args:
         runs: A table from `sweep` or `load_runs`, or some of its rows.
@@ -85,12 +85,11 @@ def predictions_of(run: dict[str, Any]) -> pd.DataFrame | None:
     return None
 
 
-def is_correct(said: pd.DataFrame) -> np.ndarray:
-    """Whether each of one run's predictions is right."""
-    labels = said["label"].cat
-    return (
-        said["predicted"].cat.set_categories(labels.categories).cat.codes == labels.codes
-    ).to_numpy()
+def is_correct(table: pd.DataFrame) -> np.ndarray:
+    """Whether each of one run's predictions is correct."""
+    labels = table["label"].cat
+    predicted = table["predicted"].cat.set_categories(labels.categories).cat
+    return predicted.codes.to_numpy() == labels.codes.to_numpy()
 
 
 def _candidates(run: dict[str, Any]) -> Iterator[pd.DataFrame]:
@@ -104,26 +103,26 @@ def _candidates(run: dict[str, Any]) -> Iterator[pd.DataFrame]:
         yield table
 
 
-def beside(table: Path) -> Path:
+def predictions_path(table: Path) -> Path:
     """Where the predictions of a stored table of runs lie."""
     return table.with_name(f"{table.name.removesuffix('.csv')}.predictions.parquet")
 
 
 def write_predictions(runs: pd.DataFrame, path: Path, confidence: bool) -> None:
-    """Write those that are at hand. Runs of one split stand together, so that they pack well."""
+    """Write those that are available. The runs of one split go together, to compress well."""
     ordered = runs.drop_duplicates("run").sort_values("split", kind="stable")
     found = ((run["run"], predictions_of(run)) for run in ordered.to_dict("records"))
-    tables = [_packed(key, table, confidence) for key, table in found if table is not None]
+    tables = [_to_arrow(key, table, confidence) for key, table in found if table is not None]
     if not tables:
         return
     stored = pa.concat_tables(tables)
     one_each = ordered.drop_duplicates("sources").to_dict("records") if "sources" in runs else []
     sources = {run["sources"]: rows for run in one_each if (rows := _sources_of(run))}
     packed = json.dumps(sources, separators=(",", ":"), sort_keys=True)
-    about = {"format": str(PREDICTIONS_FORMAT), "sources": packed}
+    metadata = {"format": str(PREDICTIONS_FORMAT), "sources": packed}
     with cache.atomic_write(path) as scratch:
         parquet.write_table(
-            stored.replace_schema_metadata(about),
+            stored.replace_schema_metadata(metadata),
             scratch,
             compression="zstd",
             compression_level=3 if confidence else 15,  # confidences hardly compress
@@ -133,12 +132,12 @@ def write_predictions(runs: pd.DataFrame, path: Path, confidence: bool) -> None:
         )
 
 
-def _packed(run: str, said: pd.DataFrame, confidence: bool) -> pa.Table:
+def _to_arrow(run: str, table: pd.DataFrame, confidence: bool) -> pa.Table:
     """One run's predictions, with each name held only once."""
     name = pa.dictionary(pa.int32(), pa.string())
     types = {"run": name, "row": pa.int32(), "label": name, "predicted": name}
     types |= {"confidence": pa.float64()} if confidence else {}
-    keyed = said.assign(run=pd.Categorical([run]).repeat(len(said)))
+    keyed = table.assign(run=pd.Categorical([run]).repeat(len(table)))
     return pa.Table.from_pandas(
         keyed, pa.schema(types | {"group": pa.int32()}), preserve_index=False
     )
@@ -163,37 +162,36 @@ def _sources_of(run: dict[str, Any]) -> dict[str, list] | None:
     return _file_of(run).sources.get(digest) or json.loads(cache.read("sources", digest) or "null")
 
 
-def _file_of(run: dict[str, Any]) -> _Stored:
+def _file_of(run: dict[str, Any]) -> PredictionsFile:
     path = run.get(FILE_COLUMN)
     if isinstance(path, str) and os.path.isfile(path):
-        return _by_run(Path(path), cache.sha256_of(Path(path)))
-    return _Stored({}, {})
+        return read_predictions(Path(path))
+    return PredictionsFile({}, {})
 
 
-@lru_cache(maxsize=32)  # the published study's files all fit
-def _by_run(path: Path, digest: str) -> _Stored:
-    stored, sources = read_predictions(path)
-    by_run = stored.to_pandas().groupby("run", observed=True)
-    tables = {key: table.drop(columns="run").reset_index(drop=True) for key, table in by_run}
-    return _Stored(tables, sources)
+def read_predictions(path: Path) -> PredictionsFile:
+    """Read a file of predictions, or refuse it if it is damaged. It is then kept in memory."""
+    return _read(path, cache.sha256_of(path))
 
 
-def read_predictions(path: Path) -> tuple[pa.Table, dict[str, dict[str, list]]]:
-    """A file's predictions and its source rows, unless it is damaged."""
+@lru_cache(maxsize=64)  # the published study's files all fit
+def _read(path: Path, digest: str) -> PredictionsFile:
     try:
         stored = parquet.read_table(
             path, read_dictionary=["run", "label", "predicted"], page_checksum_verification=True
         )
-        about = parquet.read_schema(path).metadata
-        version = int(about[b"format"])
-        sources = json.loads(about.get(b"sources", b"{}"))
+        metadata = parquet.read_schema(path).metadata
+        version = int(metadata[b"format"])
+        sources = json.loads(metadata.get(b"sources", b"{}"))
     except (OSError, pa.ArrowException, KeyError, TypeError, ValueError):
         raise GrandmaError(
             f"{path.name!r} is damaged, or holds no predictions. Copy it again, or remove it."
         ) from None
     if version > PREDICTIONS_FORMAT:
         raise GrandmaError(f"{path.name} has predictions of format {version}. Upgrade grandma.")
-    return stored, sources
+    frame = stored.to_pandas()
+    by_run = frame.groupby(frame.pop("run"), observed=True)
+    return PredictionsFile({key: rows.reset_index(drop=True) for key, rows in by_run}, sources)
 
 
 def _missing(run: dict[str, Any], cause: str) -> GrandmaError:

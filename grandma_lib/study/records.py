@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypedDict
 import numpy as np
 
 
-class Tested(NamedTuple):
+class ScoredRows(NamedTuple):
     """For each test row: its class, the predicted class, and whether its text holds ! or ?."""
 
     label: np.ndarray
@@ -16,46 +16,50 @@ class Tested(NamedTuple):
     has_tone: np.ndarray
 
     @property
-    def right(self) -> np.ndarray:
-        """Whether each prediction is right."""
+    def correct(self) -> np.ndarray:
+        """Whether each prediction is correct."""
         return self.label == self.predicted
 
 
 class Metric(NamedTuple):
-    """A score that is a mean over rows has `strata`: from classes to sets that count equally."""
+    """How to compute a score.
 
-    compute: Callable[[Tested], float | None]
+    A score that is a mean over rows has `strata`, a function that sorts the rows' labels into
+    groups that count equally. Only such a score can have the per-row interval.
+    """
+
+    compute: Callable[[ScoredRows], float | None]
     strata: Callable[[np.ndarray], np.ndarray] | None = None
 
 
-def _per_class(answers: Tested) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each class that occurs or is predicted: its rows, its predictions, and the right ones."""
-    classes, codes = np.unique([answers.label, answers.predicted], return_inverse=True)
+def _per_class(scored: ScoredRows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each class that occurs or is predicted: its rows, its predictions, and the hits."""
+    classes, codes = np.unique([scored.label, scored.predicted], return_inverse=True)
     label, predicted = codes.reshape(2, -1)
     rows, predictions, hits = (
         np.bincount(part, minlength=len(classes))
-        for part in (label, predicted, label[answers.right])
+        for part in (label, predicted, label[scored.correct])
     )
     return rows, predictions, hits
 
 
 # scikit-learn has these three, but importing it takes longer than all the scoring of `ask`.
-def _accuracy(answers: Tested) -> float:
-    return float(answers.right.mean())
+def _accuracy(scored: ScoredRows) -> float:
+    return float(scored.correct.mean())
 
 
-def _macro_f1(answers: Tested) -> float:
-    rows, predictions, hits = _per_class(answers)
+def _macro_f1(scored: ScoredRows) -> float:
+    rows, predictions, hits = _per_class(scored)
     return float(np.mean(2 * hits / (rows + predictions)))
 
 
-def _balanced_accuracy(answers: Tested) -> float:
-    rows, _, hits = _per_class(answers)
+def _balanced_accuracy(scored: ScoredRows) -> float:
+    rows, _, hits = _per_class(scored)
     return float(np.mean(hits[rows > 0] / rows[rows > 0]))
 
 
-def _tone_accuracy(answers: Tested) -> float | None:
-    return float(answers.right[answers.has_tone].mean()) if answers.has_tone.any() else None
+def _tone_accuracy(scored: ScoredRows) -> float | None:
+    return float(scored.correct[scored.has_tone].mean()) if scored.has_tone.any() else None
 
 
 # A table that was stored before a score was added lacks its column, and opens as it is.
@@ -70,6 +74,26 @@ SCORES = {
 RESULT_FORMAT = 3
 WHOLE = "whole texts"  # what a run has `read`, unless some were cut short
 RUN = ["corpus", "model", "condition", "split"]  # the columns that say which run a row is
+
+
+class OwnCode(NamedTuple):
+    """Which code of the user's a run called. A table holds both fields in its column `code`."""
+
+    model: str | None = None  # the version of their model
+    condition: str | None = None  # a digest of what their condition did
+
+    def to_cell(self) -> str | None:
+        """As in "version 2; condition 0123456789ab"."""
+        condition = self.condition and f"condition {self.condition}"
+        return "; ".join(filter(None, [self.model, condition])) or None
+
+    @classmethod
+    def from_cell(cls, cell: object) -> "OwnCode":
+        """The inverse of `to_cell`."""
+        if not isinstance(cell, str):
+            return cls()
+        model, _, condition = f"; {cell}".partition("; condition ")
+        return cls(model.removeprefix("; ") or None, condition or None)
 
 
 @dataclass(frozen=True)
@@ -90,8 +114,8 @@ class Plan:
     parser: str | None = None
     vectors: str | None = None
     encoder: str | None = None
-    code: str | None = None  # the version of the user's own model, and a digest of their condition
-    group: str | None = None  # the column whose values a split never parts
+    code: str | None = None  # see `OwnCode`
+    group: str | None = None  # the column whose values a split keeps together
     given_split: bool = False
     sources: str | None = None  # a digest of where the corpus's rows stand in the user's file
     format: int = RESULT_FORMAT
@@ -101,8 +125,8 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Facts:
-    """What is known of a run afterwards, besides its scores. Each field is a column too."""
+class RunFacts:
+    """What is known about a finished run, besides its scores. Each field is a column too."""
 
     n_train: int
     n_test: int
@@ -116,19 +140,19 @@ class Facts:
 
 
 class Predictions(TypedDict):
-    """For each test row: its place in the corpus, and classes as places in the list of them."""
+    """For each test row: its index in the corpus, and its classes as indices into their list."""
 
     row: np.ndarray
     label: np.ndarray
     predicted: np.ndarray
     confidence: np.ndarray
-    group: np.ndarray  # shared by rows that a split never parts
+    group: np.ndarray  # shared by rows that a split keeps together
 
 
 class RunRecord(NamedTuple):
     """What the cache keeps of a finished run."""
 
-    facts: Facts
+    facts: RunFacts
     history: list[dict[str, float]]
     classes: list[str]
     predictions: Predictions
@@ -145,10 +169,12 @@ class RunRecord(NamedTuple):
     def from_bytes(cls, data: bytes) -> "RunRecord":
         """The record in an entry of the cache, of any format so far."""
         stored = json.loads(data)
-        facts = Facts(**{field.name: stored["scores"].get(field.name) for field in fields(Facts)})
-        said: Any = {name: compact(column) for name, column in stored["predictions"].items()}
+        facts = RunFacts(
+            **{field.name: stored["scores"].get(field.name) for field in fields(RunFacts)}
+        )
+        predictions: Any = {name: compact(cells) for name, cells in stored["predictions"].items()}
         has_tone = np.array(stored.get("has_tone", []), dtype=bool)
-        return cls(facts, stored["history"], stored["classes"], said, has_tone)
+        return cls(facts, stored["history"], stored["classes"], predictions, has_tone)
 
 
 def compact(numbers: Any) -> np.ndarray:
@@ -162,13 +188,13 @@ def row_of(plan: Plan, record: RunRecord | None = None) -> dict[str, Any]:
     row = {name: value for name, value in asdict(plan).items() if value is not None}
     if record is None:
         return row
-    said = record.predictions
-    answers = Tested(said["label"], said["predicted"], record.has_tone)
-    scores = {name: score.compute(answers) for name, score in SCORES.items()}
-    return row | asdict(record.facts) | scores | class_shares(answers.label)
+    predictions = record.predictions
+    scored = ScoredRows(predictions["label"], predictions["predicted"], record.has_tone)
+    scores = {name: score.compute(scored) for name, score in SCORES.items()}
+    return row | asdict(record.facts) | scores | class_shares(scored.label)
 
 
 def class_shares(labels: np.ndarray) -> dict[str, float]:
-    """The `majority`, which is the share of the commonest class, and the number of classes."""
+    """The `majority`, which is the share of the most common class, and the number of classes."""
     counts = np.unique(labels, return_counts=True)[1]
     return {"majority": float(counts.max() / counts.sum()), "n_classes": len(counts)}

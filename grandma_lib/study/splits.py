@@ -27,9 +27,10 @@ class Split(NamedTuple):
 
 
 def groups_of(corpus: Corpus) -> np.ndarray:
-    """A number for each row, shared by rows with the same lower-cased words or the same group.
+    """A group number for each row. Rows with the same words, or the same `group`, share one.
 
-    Stock phrases such as "What?" can chain most dialogues into one. Then they tie no rows.
+    A split keeps each group together. Stock phrases such as "What?" could chain most dialogues
+    into a single group. Where that would happen, short texts do not link their rows.
     """
     words = pd.Series([re.sub(r"[\W_]", "", text.lower()) for text in corpus.frame["text"]])
     if "group" not in corpus.frame:
@@ -67,13 +68,17 @@ def make_splits(corpus: Corpus, count: int, seed: int) -> list[Split]:
         )
     splits = []
     for number in range(count):
-        sides = rows["unit"].map(_deal(units, np.random.default_rng([seed, number]))).to_numpy()
+        sides = (
+            rows["unit"]
+            .map(_assign_at_random(units, np.random.default_rng([seed, number])))
+            .to_numpy()
+        )
         splits.append(Split(*(np.flatnonzero(sides == side) for side in range(3))))
-        _check(splits[-1], rows)
+        _require_every_class(splits[-1], rows)
     return splits
 
 
-def _deal(units: pd.DataFrame, generator: np.random.Generator) -> pd.Series:
+def _assign_at_random(units: pd.DataFrame, generator: np.random.Generator) -> pd.Series:
     """Each unit's side: 0 to train, 1 to validate, 2 to test."""
     order = units.iloc[generator.permutation(len(units))]
     strata = order.groupby("label")["size"]
@@ -87,7 +92,7 @@ def _deal(units: pd.DataFrame, generator: np.random.Generator) -> pd.Series:
     return sides
 
 
-def _check(split: Split, rows: pd.DataFrame) -> None:
+def _require_every_class(split: Split, rows: pd.DataFrame) -> None:
     on_both_sides = set(rows["label"].iloc[split.train]) & set(rows["label"].iloc[split.test])
     for label, count in rows["label"].value_counts(ascending=True).items():
         if not len(split.validation) or label not in on_both_sides:

@@ -1,8 +1,8 @@
-"""Train every model under every condition on the same splits, and remember each finished run."""
+"""Train every model under every condition on the same splits, and cache each finished run."""
 
 import warnings
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -19,7 +19,8 @@ from grandma_lib.learn.classifier import Classifier, absolute_resources
 from grandma_lib.learn.models import MODELS, model_named, neural_models
 from grandma_lib.learn.saving import build_model, unpack_model
 from grandma_lib.study.cluster import connected
-from grandma_lib.study.execution import Result, stored
+from grandma_lib.study.execution import Result, read_result
+from grandma_lib.study.jobs import make_jobs
 from grandma_lib.study.planning import Study
 from grandma_lib.study.records import Plan, row_of
 from grandma_lib.study.tables import COLUMNS
@@ -42,7 +43,7 @@ def sweep(
     """Train and test each model under each condition. Finished runs come from the cache.
 
     Args:
-        corpus: A corpus, or what `load_corpus` takes.
+        corpus: A corpus, or what `load_corpus` takes. For a file, it prints what it read.
         models: Names from `MODELS`, the baselines, or your own from `add_model`.
         conditions: Names from `CONDITIONS`, or your own from `add_condition`.
         splits: How many random splits; or, if the corpus has its own split, how many seeds.
@@ -60,7 +61,8 @@ def sweep(
     if {"kept", "stripped"} <= {condition for _, condition in arms}:
         study.require_marks()
     rows = []
-    for plan, outcome in _run(study, arms, range(study.settings.splits), False, workers, scheduler):
+    every_split = range(study.settings.splits)
+    for plan, outcome in _run(study, arms, every_split, workers=workers, scheduler=scheduler):
         if isinstance(outcome, Result):
             rows.append(row_of(plan, outcome.record))
         else:
@@ -68,6 +70,53 @@ def sweep(
             rows.append(row_of(plan) | {"error": error})
             warnings.warn(f"{plan} failed. {error}", GrandmaWarning, stacklevel=2)
     return pd.DataFrame(rows).reindex(columns=COLUMNS)
+
+
+def _run(
+    study: Study,
+    arms: list[tuple[str, str]],
+    splits: Sequence[int],
+    *,
+    keep_models: bool = False,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> list[tuple[Plan, Result | Exception]]:
+    """Plan each run, look it up in the cache, and train those that are missing."""
+    workers = None if workers is None else whole_number("workers", workers)
+    plans, outcomes, missing = _look_up(study, arms, splits, training_device(), keep_models)
+    if missing:
+        cache.require_writable()
+        with connected(scheduler) if scheduler else nullcontext() as cluster:
+            if cluster:  # its workers may train on another kind of device, which changes the keys
+                plans, outcomes, missing = _look_up(
+                    study, arms, splits, cluster.device, keep_models
+                )
+            if missing:
+                outcomes |= run_jobs(make_jobs(study, missing, keep_models), workers, cluster)
+
+    results = [outcome for outcome in outcomes.values() if isinstance(outcome, Result)]
+    if errors := [result.cache_error for result in results if result.cache_error]:
+        message = f"{len(errors)} runs are returned, but the cache could not keep them. {errors[0]}"
+        warnings.warn(message, GrandmaWarning, stacklevel=3)
+    return [(plan, outcomes[plan.run]) for plan in plans]
+
+
+def _look_up(
+    study: Study, arms: list[tuple[str, str]], splits: Sequence[int], device: str, keep_models: bool
+) -> tuple[list[Plan], dict[str, Result | Exception], list[Plan]]:
+    """Every plan, the cached results by their keys, and the distinct plans that have none.
+
+    Those come split by split, so that an interrupted sweep leaves arms that can be compared.
+    """
+    plans = [plan for arm in arms for plan in study.plans(*arm, splits, device)]
+    cached: dict[str, Result | Exception] = {}
+    missing: dict[str, Plan] = {}
+    for plan in sorted(plans, key=lambda plan: plan.split):
+        if result := read_result(plan.run, keep_models):
+            cached[plan.run] = result
+        else:
+            missing.setdefault(plan.run, plan)
+    return plans, cached, list(missing.values())
 
 
 def train_each(
@@ -95,12 +144,13 @@ def train_each(
     names = [choose("model", name, neural_models()) for name in parse_names("models", models)]
     arms = list(product(names, parse_names("conditions", conditions)))
     classifiers = []
-    for plan, outcome in _run(study, arms, [whole_number("split", split, 0)], True, None, None):
+    splits = [whole_number("split", split, least=0)]
+    for plan, outcome in _run(study, arms, splits, keep_models=True):
         if isinstance(outcome, Exception):
             raise GrandmaError(f"Training {plan.model} failed: {outcome}") from outcome
-        about, weights = unpack_model(outcome.model or b"", plan.model)
-        about["settings"] |= absolute_resources(study.settings_of(model_named(plan.model)))
-        trained = build_model(about, weights, plan.model)
+        description, weights = unpack_model(outcome.model or b"", plan.model)
+        description["settings"] |= absolute_resources(study.settings_of(model_named(plan.model)))
+        trained = build_model(description, weights, plan.model)
         trained = replace(trained, condition=plan.condition, run=row_of(plan, outcome.record))
         classifiers.append(Classifier(**vars(trained)))
     return classifiers
@@ -128,41 +178,3 @@ def train(
         A classifier, which can label new texts and be saved.
     """
     return train_each(corpus, [model], [condition], split, profile, **settings)[0]
-
-
-def _run(
-    study: Study,
-    arms: list[tuple[str, str]],
-    splits: Sequence[int],
-    keep_models: bool,
-    workers: int | None,
-    scheduler: str | None,
-) -> list[tuple[Plan, Result | Exception]]:
-    """Each run's plan and outcome."""
-    workers = None if workers is None else whole_number("workers", workers)
-    done: dict[str, Result | Exception] = {}
-
-    def look_up(device: str) -> tuple[list[Plan], list[Plan]]:
-        plans = [plan for arm in arms for plan in study.plans(*arm, splits, device)]
-        missing: dict[str, Plan] = {}
-        for plan in sorted(plans, key=lambda plan: plan.split):
-            if result := stored(plan.run, keep_models):
-                done[plan.run] = result
-            else:
-                missing.setdefault(plan.run, plan)
-        return plans, list(missing.values())
-
-    plans, missing = look_up(training_device())
-    with ExitStack() as stack:
-        cluster = None
-        if missing:
-            cache.require_writable()
-        if missing and scheduler:
-            cluster = stack.enter_context(connected(scheduler))
-            plans, missing = look_up(cluster.device)
-        if missing:
-            done |= run_jobs(study.jobs(missing, keep_models), workers, cluster)
-    if lost := [r.not_cached for r in done.values() if isinstance(r, Result) and r.not_cached]:
-        message = f"{len(lost)} runs are returned, but the cache could not keep them. {lost[0]}"
-        warnings.warn(message, GrandmaWarning, stacklevel=3)
-    return [(plan, done[plan.run]) for plan in plans]

@@ -22,12 +22,12 @@ from grandma_lib.data.columns import need_columns
 from grandma_lib.data.tables import fixed_table
 from grandma_lib.study.predictions import (
     FILE_COLUMN,
-    beside,
     predictions_of,
+    predictions_path,
     read_predictions,
     write_predictions,
 )
-from grandma_lib.study.records import RESULT_FORMAT, RUN, SCORES, Tested
+from grandma_lib.study.records import RESULT_FORMAT, RUN, SCORES, ScoredRows
 
 # Every table has these. A later one also has the rest of COLUMNS, as far as they then went.
 FIRST_COLUMNS = (
@@ -52,7 +52,7 @@ def save_runs(runs: pd.DataFrame, path: str | Path, confidence: bool = True) -> 
     """
     need_columns(runs, FIRST_COLUMNS, "The table of runs", "Give a table from `sweep`.")
     table = Path(path).expanduser()
-    write_predictions(runs, beside(table), confidence)
+    write_predictions(runs, predictions_path(table), confidence)
     # A key has a fixed length, so with the key last, a file that was cut short can be told.
     columns = [column for column in runs if column not in ("run", FILE_COLUMN)]
     write_csv(runs[[*columns, "run"]], table)
@@ -74,11 +74,11 @@ def load_runs(source: str | Path | None = None) -> pd.DataFrame:
     files = visible_files(path, "*runs.csv") if path.is_dir() else [path]
     if not files:
         raise GrandmaError(f"No *runs.csv under {path.name!r}. Give a folder from `grandma run`.")
-    tables = _told_apart({file: _read(file) for file in files}, path)
+    tables = _concatenate({file: _read(file) for file in files}, path)
     return tables.drop_duplicates(["run", *RUN], ignore_index=True)
 
 
-def _told_apart(tables: dict[Path, pd.DataFrame], root: Path) -> pd.DataFrame:
+def _concatenate(tables: dict[Path, pd.DataFrame], root: Path) -> pd.DataFrame:
     """All the tables as one. Corpora that only share a name get their folders' names too."""
     runs = pd.concat(tables.values(), ignore_index=True)
     homes = [file.parent.parent if file.parent.name == "tables" else file.parent for file in tables]
@@ -106,7 +106,7 @@ def _read(file: Path) -> pd.DataFrame:
     def value(cell: str, column: str, row: int) -> Any:
         needed = column in _NEEDED or (column in _SCORED and not table["error"][row])
         try:
-            return _KINDS.get(column, _text)(cell) if cell or needed else math.nan
+            return _PARSERS.get(column, _text)(cell) if cell or needed else math.nan
         except ValueError:
             raise GrandmaError(
                 f"{file.name}, run {row + 1}: {cell[:40]!r} cannot be its {column}. Fix the cell, "
@@ -120,9 +120,10 @@ def _read(file: Path) -> pd.DataFrame:
                 runs[added] = pd.to_numeric(runs[added])
     known = [column for column in COLUMNS if column in runs]
     runs = runs[[*known, *runs.columns.drop(known)]]
-    if beside(file).is_file():
-        read_predictions(beside(file))  # a damaged file is better found now
-        runs[FILE_COLUMN] = str(beside(file).resolve())
+    companion = predictions_path(file).resolve()
+    if companion.is_file():
+        read_predictions(companion)  # a damaged file is better found now
+        runs[FILE_COLUMN] = str(companion)
     if not deque(text.lines(), 1)[0].endswith("\n"):
         _require_whole(runs.iloc[-1].to_dict(), table.columns[-1], file)
     return runs
@@ -132,9 +133,10 @@ def _require_whole(run: dict[str, Any], last: str, file: Path) -> None:
     """A file with no last line end may have been cut, and 0.5 would then be read as 0."""
     if last in ("run", "error") or last not in COLUMNS:
         return
-    if last in SCORES and (said := predictions_of(run)) is not None:
-        answers = Tested(said["label"].to_numpy(), said["predicted"].to_numpy(), np.zeros(0))
-        if math.isclose(SCORES[last].compute(answers) or 0, run[last], abs_tol=1e-9):
+    if last in SCORES and (predictions := predictions_of(run)) is not None:
+        label, predicted = predictions[["label", "predicted"]].to_numpy().T
+        scored = ScoredRows(label, predicted, has_tone=np.zeros(0))
+        if math.isclose(SCORES[last].compute(scored) or 0, run[last], abs_tol=1e-9):
             return
     raise GrandmaError(
         f"{file.name} ends in the middle of a line, so its last {last} may be cut short. Copy it "
@@ -166,7 +168,7 @@ def _settings(cell: str) -> str:
     return cell
 
 
-_KINDS: dict[str, Callable[[str], Any]] = {
+_PARSERS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(SCORES, partial(_number, most=1)),
     **dict.fromkeys(_COUNTS, lambda cell: int(cell.removesuffix(".0"))),
     "seconds": _number,

@@ -22,13 +22,13 @@ from grandma_lib.core.errors import GrandmaError, whole_number
 from grandma_lib.core.files import users_modules
 from grandma_lib.core.progress import progress, tell
 from grandma_lib.study.cluster import Cluster
-from grandma_lib.study.execution import Job, Result, execute, store
+from grandma_lib.study.execution import Job, Result, execute, write_result
 
 Outcome = tuple[Job, Result | Exception]
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 _WORKER_BYTES = 1 << 30
 _COST_OF_A_SYMBOL = {"text": 1.0, "heads": 0.5, "tree": 0.5, "subwords": 100.0}
-_LOOK_UP_EVERY = 5  # seconds between looks at a cluster that sends no result
+_POLL_SECONDS = 5  # between checks on a cluster that sends no result
 
 # loky replaces a worker that has been idle, or that has grown by importing torch. No job is lost.
 warnings.filterwarnings("ignore", "A worker (stopped|was restarted) while", module="loky")
@@ -53,16 +53,17 @@ def run_jobs(
     total = sum(map(_cost, jobs))
     spent = 0.0
     started = time.monotonic()
-    last_told = 0.0
+    last_note = 0.0
     style = "{desc}: {percentage:.0f}%|{bar}| {elapsed} gone, {remaining} to go"
     with progress(total, f"{len(jobs)} runs", bar_format=style, smoothing=0) as bar:
         for job, outcome in outcomes:
-            done[job.key] = outcome
+            done[job.plan.run] = outcome
             spent += _cost(job)
             bar.update(_cost(job))
             elapsed = time.monotonic() - started
-            if bar.disable and elapsed > 30 + 2 * last_told and workers <= len(done) < len(jobs):
-                last_told = elapsed
+            note_is_due = elapsed > 30 + 2 * last_note  # ever more rarely, to keep a log short
+            if bar.disable and note_is_due and workers <= len(done) < len(jobs):
+                last_note = elapsed
                 minutes = elapsed * (total - spent) / spent / 60
                 tell(f"{len(done)} of {len(jobs)} runs done; about {minutes:.1f} minutes to go.")
     return done
@@ -71,10 +72,10 @@ def run_jobs(
 def _cost(job: Job) -> float:
     """Roughly how long a job takes, in no unit: the symbols that its network reads."""
     if not job.model:
-        return len(job.labels)
-    sequences = job.inputs.sequences
+        return len(job.targets.labels)
+    sequences = job.train_inputs.sequences
     symbols = sum(_COST_OF_A_SYMBOL[name] * sum(map(len, sequences[name])) for name in sequences)
-    return symbols + 2 * len(job.labels)
+    return symbols + 2 * len(job.targets.labels)
 
 
 def _on_this_machine(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
@@ -122,7 +123,9 @@ def start_workers(workers: int | None) -> None:
 def _on_cluster(jobs: Sequence[Job], cluster: Cluster) -> Iterator[Outcome]:
     executor = cluster.client.get_executor(pure=False)
     for job, outcome in _pooled(jobs, lambda: executor, lambda: 2 * cluster.wait_for_workers()):
-        yield job, store(job.key, outcome) if isinstance(outcome, Result) else outcome
+        if isinstance(outcome, Result):  # the workers' caches may be on other machines
+            outcome = write_result(job.plan.run, outcome)
+        yield job, outcome
 
 
 def _pooled(
@@ -136,18 +139,17 @@ def _pooled(
         for slot in sorted(set(range(slots())) - {slot for _, slot in running.values()}):
             # A worker's death takes the whole pool's runs with it. Each is tried once more, alone.
             together = [*waiting[-1:], *(job for job, _ in running.values())]
-            if not waiting or (running and any(job.key in retried for job in together)):
+            if not waiting or (running and any(job.plan.run in retried for job in together)):
                 break
             job = waiting.pop()
-            parcel = _pickled(job)
-            running[pool().submit(_execute_parcel, parcel, slot)] = job, slot
-        for future in wait(running, _LOOK_UP_EVERY, FIRST_COMPLETED).done:
+            running[pool().submit(_execute_pickled, _pickled(job), slot)] = job, slot
+        for future in wait(running, _POLL_SECONDS, FIRST_COMPLETED).done:
             job, _ = running.pop(future)
             error = future.exception()
             if isinstance(error, CancelledError):
                 raise error
-            if isinstance(error, loky.BrokenProcessPool) and job.key not in retried:
-                retried.add(job.key)
+            if isinstance(error, loky.BrokenProcessPool) and job.plan.run not in retried:
+                retried.add(job.plan.run)
                 waiting.append(job)
             else:
                 yield job, error if isinstance(error, Exception) else future.result()
@@ -183,8 +185,8 @@ def _pickled(job: Job) -> bytes:
             cloudpickle.unregister_pickle_by_value(module)
 
 
-def _execute_parcel(parcel: bytes, slot: int) -> Result:
-    job = pickle.loads(parcel)
+def _execute_pickled(pickled: bytes, slot: int) -> Result:
+    job = pickle.loads(pickled)
     if job.model:
         use_gpu(slot)
     return execute(job)

@@ -68,7 +68,7 @@ def throughput(corpus: Corpus, model: str) -> dict[str, float]:
     """Rows a second on one thread, over batches spread evenly from short to long."""
     tokens = [tokenize(t, PAPER_WORDS) for t in corpus.frame["text"]]
     rows = np.arange(len(corpus))
-    inputs = prepare(tokens, model_named(model), [gl.CONDITIONS["kept"]], SETTINGS)
+    [inputs] = prepare(tokens, model_named(model), [gl.CONDITIONS["kept"]], SETTINGS)
     passes = {}
     for way in ("bucketed", "padded", "packed"):
         with trainer.repeatable(0):

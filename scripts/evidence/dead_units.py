@@ -20,6 +20,7 @@ import grandma_lib as gl
 from grandma_lib.learn import trainer
 from grandma_lib.learn.batches import Batcher
 from grandma_lib.study.execution import Job
+from grandma_lib.study.jobs import make_jobs
 from grandma_lib.study.planning import Study
 
 LEARNED = 0.65  # validation accuracy; chance is 0.5, with a standard error of 0.016
@@ -32,7 +33,7 @@ def trained(job: Job, epochs: int) -> trainer.Fit:
     settings = replace(job.settings, epochs=epochs)
     [seed] = np.random.SeedSequence([settings.seed, job.plan.split]).generate_state(1)
     with trainer.repeatable(int(seed)):
-        return trainer.fit(job.model, job.inputs, job.labels, train, validation, settings)
+        return trainer.fit(job.model, job.inputs(), job.targets.labels, train, validation, settings)
 
 
 def active_units(fit: trainer.Fit, job: Job) -> int:
@@ -40,7 +41,7 @@ def active_units(fit: trainer.Fit, job: Job) -> int:
     activations: list[torch.Tensor] = []
     last_activation = fit.network.classify[-2]
     last_activation.register_forward_hook(lambda layer, given, output: activations.append(output))
-    trainer.probabilities(fit.network, Batcher(job.inputs, fit.vocabulary), job.split.validation)
+    trainer.probabilities(fit.network, Batcher(job.inputs(), fit.vocabulary), job.split.validation)
     return int((torch.cat(activations).amax(0) > 0).sum())
 
 
@@ -65,7 +66,7 @@ if __name__ == "__main__":
     size = study.settings.hidden_size
     active = []
     stuck = 0
-    for job in study.jobs(study.plans("sedt_lstm", "kept", range(args.runs), "cpu"), False):
+    for job in make_jobs(study, study.plans("sedt_lstm", "kept", range(args.runs), "cpu"), False):
         fit = trained(job, epochs=1)
         active.append(active_units(fit, job))
         line = f"split {job.plan.split}: {active[-1]} of {size} active, {best_accuracy(fit):.1%}"

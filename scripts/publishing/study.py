@@ -13,7 +13,7 @@ from publishing.cells import grid, published
 
 @cache
 def runs() -> pd.DataFrame:
-    """The study's runs, less the fine-tuned single split, in the order of its plans."""
+    """The study's runs, without the fine-tuned single split, in the order of its plans."""
     table = gl.load_runs()
     names = dict.fromkeys(block.name for block in (FIRST_PLAN | SECOND_PLAN).values())
     return pd.concat(table[table["corpus"] == name] for name in names)
@@ -71,10 +71,15 @@ def paper() -> pd.DataFrame:
     return table[table["condition"] != ""]
 
 
+def is_in_range(predictions: pd.DataFrame) -> pd.Series:
+    """Whether each estimate lies in the range that was predicted for it, in points."""
+    return (100 * predictions["difference"]).between(predictions["least"], predictions["most"])
+
+
 def predicted() -> pd.DataFrame:
     """Each prediction beside its comparison, and whether it `held`."""
     table = published("predicted").merge(contrasts(), "left", ["corpus", "model", "adding"])
-    in_range = (100 * table["difference"]).between(table["least"], table["most"])
+    in_range = is_in_range(table)
     as_named = table["predicted"].isna() | (table["predicted"] == table["verdict"])
     return table.assign(in_range=in_range, held=in_range & as_named)
 

@@ -44,7 +44,7 @@ def third_plan_results() -> pd.DataFrame:
         Verdict.of(row.difference, row.p_holm, row.within_margin).value
         for row in table.itertuples()
     ]
-    table["held"] = (100 * table["difference"]).between(table["least"], table["most"])
+    table["held"] = study.is_in_range(table)
     return table.reset_index(drop=True)
 
 

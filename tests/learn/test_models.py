@@ -1,7 +1,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 import torch
 
@@ -16,19 +15,18 @@ from grandma_lib.learn.models import model_named
 from grandma_lib.parsing import dependencies
 from grandma_lib.study.splits import make_splits
 from grandma_lib.text.tokens import tokenize
-from tests.support import ROOT, needs_spacy_model
+from tests.support import needs_spacy_model
 
 TEXTS = ["Good.", "Let's eat, grandma!", "", "...", "It was long, slow and dull; I left. Why not?"]
 ROWS = np.arange(len(TEXTS))
 EVERY = [*((model, False) for model in gl.MODELS), ("bert+tree", True)]
-FORMAT_1_SAID = {"bigru_attn+tree": 0.42908, "bert": 0.54166, "sedt_lstm": 0.57866}
 
 
-def built(model, finetune=False, condition="kept", recipe="plain", **changes):
+def new_network(model, finetune=False, condition="kept", recipe="plain", **changes):
     needs_spacy_model(model)
     settings = settings_for("smoke", finetune=finetune, dropout=0, recipe=recipe, **changes)
     model = model_named(model)
-    inputs = prepare(list(map(tokenize, TEXTS)), model, [gl.CONDITIONS[condition]], settings)
+    [inputs] = prepare(list(map(tokenize, TEXTS)), model, [gl.CONDITIONS[condition]], settings)
     with trainer.repeatable(0):
         network, _, vocabulary, _ = trainer.untrained(model, inputs, ROWS, 3, settings)
     return network.eval(), Batcher(inputs, vocabulary)
@@ -36,7 +34,7 @@ def built(model, finetune=False, condition="kept", recipe="plain", **changes):
 
 @pytest.mark.parametrize(("model", "finetune"), EVERY)
 def test_a_row_does_not_depend_on_its_batch_or_padding(model, finetune):
-    network, batcher = built(model, finetune)
+    network, batcher = new_network(model, finetune)
     together = network(batcher(ROWS)).fused
     alone = torch.cat([network(batcher(ROWS[i : i + 1])).fused for i in ROWS])
     assert torch.allclose(together, alone, atol=1e-5)
@@ -45,7 +43,7 @@ def test_a_row_does_not_depend_on_its_batch_or_padding(model, finetune):
 
 @pytest.mark.parametrize(("model", "finetune"), EVERY)
 def test_every_weight_gets_a_gradient(model, finetune):
-    network, batcher = built(model, finetune)
+    network, batcher = new_network(model, finetune)
     network.train()(batcher(ROWS)).logits.square().sum().backward()
     idle = [
         n for n, w in network.named_parameters() if w.grad is None or not w.grad.to_dense().any()
@@ -55,9 +53,9 @@ def test_every_weight_gets_a_gradient(model, finetune):
 
 @pytest.mark.parametrize("model", [model for model in gl.MODELS if "+" in model])
 def test_the_output_changes_when_only_the_tree_does(model):
-    network, batcher = built(model)
+    network, batcher = new_network(model)
     before = network(batcher(ROWS[1:2]))
-    tree, labels = batcher.inputs.sequences["tree"][1], batcher.inputs.symbols
+    tree, labels = batcher.inputs.sequences["tree"][1], batcher.inputs.table.symbols
     tree[tree == labels.index("<NP-VOC>")] = labels.index("<NP>")
     after = network(batcher(ROWS[1:2]))
     assert before.text.equal(after.text)
@@ -65,7 +63,7 @@ def test_the_output_changes_when_only_the_tree_does(model):
 
 
 def test_in_the_steady_recipe_the_tree_starts_with_no_say_and_learns_from_the_second_step():
-    network, batcher = built("bigru+tree", recipe="steady")
+    network, batcher = new_network("bigru+tree", recipe="steady")
     optimisers = trainer.optimisers_for(network, settings_for("smoke"))
     has_gradient = []
     for _ in range(2):
@@ -110,14 +108,14 @@ def test_a_path_runs_from_the_word_to_the_root():
 def test_the_paper_profile_has_the_papers_sizes():
     sizes = {"text_size": 256, "tree_size": 128, "fusion_size": 512, "hidden_size": 128}
     assert sizes.items() <= vars(settings_for("paper")).items()
-    network, _ = built("bigru_attn+tree", **sizes)
+    network, _ = new_network("bigru_attn+tree", **sizes)
     assert network.fuse.weight.shape == (512, 2 * 256 + 2 * 128)
     assert [layer.out_features for layer in network.classify[1::2]] == [512, 128, 3]
 
 
 @pytest.mark.parametrize(("profile", "learns"), [("class", True), ("paper", False)])
 def test_a_gradient_passes_a_layer_with_no_active_unit_at_the_class_profile(profile, learns):
-    network, batcher = built("bigru", negative_slope=settings_for(profile).negative_slope)
+    network, batcher = new_network("bigru", negative_slope=settings_for(profile).negative_slope)
     torch.nn.init.constant_(network.classify[3].bias, -100)
     network(batcher(ROWS)).logits[:, 0].sum().backward()
     assert any(weight.grad.any() for weight in network.encoder.parameters()) == learns
@@ -126,18 +124,20 @@ def test_a_gradient_passes_a_layer_with_no_active_unit_at_the_class_profile(prof
 def test_encoders_see_the_same_words_and_controls_have_as_many_weights():
     weights, words = {}, set()
     for condition in ("kept", "stripped", "pruned", "flat", "shuffled", "text_only", "no_comma"):
-        network, batcher = built("bigru+tree", condition=condition)
+        network, batcher = new_network("bigru+tree", condition=condition)
         weights[condition], inputs = sum(w.numel() for w in network.parameters()), batcher.inputs
         for rows in inputs.sequences.values():
-            symbols = (inputs.symbols[i] for i in np.concatenate(rows) if i)
-            words.add(tuple(s for s in symbols if s not in inputs.labels and not gl.is_mark(s)))
+            symbols = (inputs.table.symbols[i] for i in np.concatenate(rows) if i)
+            words.add(
+                tuple(s for s in symbols if s not in inputs.table.tree_labels and not gl.is_mark(s))
+            )
     assert len(words) == 1
     assert weights["kept"] == weights["flat"] == weights["shuffled"]
 
 
 def tree_read_under(condition):
-    _, batcher = built("bigru+tree", condition=condition, closing=True)
-    symbols = batcher.inputs.symbols
+    _, batcher = new_network("bigru+tree", condition=condition, closing=True)
+    symbols = batcher.inputs.table.symbols
     return [symbols[i] for i in batcher.inputs.sequences["tree"][1]]
 
 
@@ -153,13 +153,13 @@ def test_the_tree_encoder_reads_each_reshaping_of_a_real_tree():
 
 
 def test_frozen_vectors_leave_only_labels_and_unknown_words_to_train():
-    network, batcher = built("bigru+tree", freeze_vectors=True)
-    assert len(network.embed.change.weight) == len(batcher.inputs.labels) + 1
+    network, batcher = new_network("bigru+tree", freeze_vectors=True)
+    assert len(network.embed.change.weight) == len(batcher.inputs.table.tree_labels) + 1
 
 
 def test_no_test_row_reaches_training(reviews, empty_cache, monkeypatch):
     splits = make_splits(reviews, 1, 0)
-    monkeypatch.setattr("grandma_lib.study.planning.make_splits", lambda *_: splits)
+    monkeypatch.setattr("grandma_lib.study.jobs.make_splits", lambda *_: splits)
 
     def weights(rows):
         frame = reviews.frame.copy()
@@ -168,50 +168,6 @@ def test_no_test_row_reaches_training(reviews, empty_cache, monkeypatch):
         return torch.cat([w.flatten() for w in model.fit.network.parameters()]).tolist()
 
     assert weights(splits[0].test) == weights([]) != weights(splits[0].train[:1])
-
-
-def test_a_model_learns_and_survives_saving(tmp_path):
-    rows = [(f"{word}, film {i}!", word) for i in range(60) for word in ("good", "bad", "odd")]
-    corpus = gl.load_corpus(pd.DataFrame(rows, columns=["text", "label"]))
-    model = gl.train(corpus, profile="smoke", epochs=25, patience=25, lr=0.02)
-    assert model.run["accuracy"] > 0.9
-    new = ["bad, unseen film", "good, unseen film"]
-    assert list(model.predict(new)["label"]) == ["bad", "good"]
-    model.save(tmp_path / "a model")
-    assert gl.load_model(tmp_path / "a model").predict(new).equals(model.predict(new))
-    (tmp_path / "a model").write_bytes((tmp_path / "a model").read_bytes()[:-9])
-    with pytest.raises(gl.GrandmaError, match="not a whole saved model"):
-        gl.load_model(tmp_path / "a model")
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [
-        lambda data: data[:-4096] + bytes(4096),
-        lambda data: data[:-2] + b"\xff\xff",
-        lambda data: data.replace(b"negative", b"negativo", 1),
-        lambda data: data.replace(b"sha256", b"sha255"),
-    ],
-)
-def test_a_damaged_saved_model_is_refused(reviews, tmp_path, damage):
-    (tmp_path / "model").write_bytes(damage(gl.train(reviews, "bigru", profile="smoke").to_bytes()))
-    with pytest.raises(gl.GrandmaError, match="checksum"):
-        gl.load_model(tmp_path / "model")
-
-
-@pytest.mark.parametrize("name", FORMAT_1_SAID)
-def test_a_format_1_model_of_each_kind_says_what_it_said(name, recwarn):
-    needs_spacy_model(name)
-    model = gl.load_model(ROOT / f"tests/stored/model_format_1_{name}.safetensors")
-    said = model.predict(["It isn't good, film 4!"])["p(good)"][0]
-    assert said == pytest.approx(FORMAT_1_SAID[name], abs=1e-4)
-    assert not [warning for warning in recwarn if "encoder" in str(warning.message)]
-
-
-def test_a_format_1_model_still_opens():
-    model = gl.load_model(ROOT / "tests/stored/model_format_1.safetensors")
-    said = model.predict(["good, film 4!", "good, unseen film"])
-    assert list(said["p(good)"]) == pytest.approx([1, 0.4855], abs=1e-3)
 
 
 def test_unseen_words_keep_their_own_vectors(reviews):

@@ -8,6 +8,7 @@ import pytest
 
 import grandma_lib as gl
 from grandma_lib.learn import models
+from grandma_lib.study.jobs import make_jobs
 from grandma_lib.study.planning import Study
 from tests.support import dask_cluster
 
@@ -143,10 +144,10 @@ def test_a_copy_of_stripped_scores_as_stripped_does(reviews):
 def test_mixed_trains_on_both_and_its_transcript_tests_the_same_network(reviews):
     study = Study(reviews, "smoke", {})
     plans = [study.plans("bigru", name, [0], "cpu")[0] for name in ("mixed", "mixed_transcript")]
-    mixed, transcript = study.jobs(plans, False)
+    mixed, transcript = make_jobs(study, plans, False)
 
     def share_with_marks(job, rows):
-        symbols, texts = job.inputs.symbols, job.inputs.sequences["text"]
+        symbols, texts = job.inputs().table.symbols, job.inputs().sequences["text"]
         return sum(any(gl.is_mark(symbols[i]) for i in texts[row]) for row in rows) / len(rows)
 
     assert 0.3 < share_with_marks(mixed, mixed.split.train) < 0.7

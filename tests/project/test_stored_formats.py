@@ -6,7 +6,7 @@ import pytest
 
 import grandma_lib as gl
 from grandma_lib.core.cache import entry_path
-from tests.support import ROOT, corpus_of
+from tests.support import ROOT, corpus_of, needs_spacy_model
 
 STORED = ROOT / "tests/stored"
 
@@ -45,3 +45,21 @@ def test_a_format_2_table_opens_with_its_predictions_and_its_cached_run(empty_ca
     entry.parent.mkdir()
     shutil.copy(STORED / "format_2_cached_run", entry)
     assert gl.predictions(first)["confidence"].tolist() == said["confidence"][:20].tolist()
+
+
+FORMAT_1_PREDICTIONS = {"bigru_attn+tree": 0.42908, "bert": 0.54166, "sedt_lstm": 0.57866}
+
+
+@pytest.mark.parametrize("name", FORMAT_1_PREDICTIONS)
+def test_a_format_1_model_of_each_kind_says_what_it_said(name, recwarn):
+    needs_spacy_model(name)
+    model = gl.load_model(ROOT / f"tests/stored/model_format_1_{name}.safetensors")
+    said = model.predict(["It isn't good, film 4!"])["p(good)"][0]
+    assert said == pytest.approx(FORMAT_1_PREDICTIONS[name], abs=1e-4)
+    assert not [warning for warning in recwarn if "encoder" in str(warning.message)]
+
+
+def test_a_format_1_model_still_opens():
+    model = gl.load_model(ROOT / "tests/stored/model_format_1.safetensors")
+    said = model.predict(["good, film 4!", "good, unseen film"])
+    assert list(said["p(good)"]) == pytest.approx([1, 0.4855], abs=1e-3)

@@ -9,7 +9,7 @@ from grandma_lib.stats.intervals import holm, share_interval
 from grandma_lib.stats.verdicts import Verdict
 from grandma_lib.stats.words import verdict
 from grandma_lib.study.splits import make_splits
-from tests.support import ROOT
+from tests.support import ROOT, published_runs
 
 NOISE = np.array([1, -1, 2, -2, 0, 1, -1, 0, 1, -1]) / 1000
 
@@ -139,7 +139,7 @@ def test_a_verdict_names_each_corpus_and_judges_no_single_split():
 
 
 def test_a_verdict_shows_the_interval_that_it_rests_on():
-    runs = gl.load_runs().query("corpus == 'SST' and model == 'bigru_attn'")
+    runs = published_runs().query("corpus == 'SST' and model == 'bigru_attn'")
     [row] = gl.contrasts(runs).itertuples()
     said = repr(verdict(gl.contrasts(runs, (row.high + row.high_90) / 2)))
     assert "too small to matter" in said and "Its 90% interval" in said

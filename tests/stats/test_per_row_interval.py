@@ -6,7 +6,8 @@ from simulation import World, coverage
 import grandma_lib as gl
 from grandma_lib.stats.intervals import Cells, per_row
 from grandma_lib.stats.words import verdict
-from tests.support import ROOT
+from grandma_lib.study.predictions import predictions_of
+from tests.support import ROOT, published_runs
 
 
 @pytest.fixture(scope="module")
@@ -93,22 +94,20 @@ def test_predictions_travel_with_their_table(runs, tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_the_published_runs_bring_their_predictions_in_under_twenty_megabytes(empty_cache):
-    published = gl.load_runs()
-    steady = published[published["corpus"] != "SST, fine-tuned"]
-    for _, runs in steady.groupby("corpus"):
-        assert len(gl.predictions(runs)) == runs["n_test"].sum()
+    for run in published_runs().query("corpus != 'SST, fine-tuned'").to_dict("records"):
+        assert len(predictions_of(run)) == run["n_test"]
     assert sum(path.stat().st_size for path in ROOT.glob("figures/study/**/*")) < 20_000_000
 
 
 def test_each_family_is_adjusted_alone(runs):
-    sst = gl.load_runs().query("corpus == 'SST' and model in ['bigru_attn', 'bag_of_words']")
+    sst = published_runs().query("corpus == 'SST' and model in ['bigru_attn', 'bag_of_words']")
     table = gl.in_families(pd.concat([sst, runs]))
     assert table["family"].tolist() == ["secondary", "primary", *["rt_sentences, planted"] * 2]
     assert table["p_holm"][2:].tolist() == gl.contrasts(runs)["p_holm"].tolist()
 
 
 def test_a_part_of_the_published_study_is_adjusted_for_its_whole_family():
-    runs = gl.load_runs().query("corpus == 'Sarcasm' and model == 'bigru_attn'")
+    runs = published_runs().query("corpus == 'Sarcasm' and model == 'bigru_attn'")
     [row] = gl.in_families(runs).itertuples()
     assert row.p_holm == pytest.approx(20 * row.p_value)
     assert (row.verdict, gl.contrasts(runs)["verdict"].item()) == ("inconclusive", "helps")

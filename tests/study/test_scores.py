@@ -18,5 +18,5 @@ def test_the_scores_are_scikit_learns(names):
         "macro_f1": metrics.f1_score(label, predicted, average="macro"),
         "balanced_accuracy": metrics.balanced_accuracy_score(label, predicted),
     }
-    tested = records.Tested(label, predicted, np.zeros(200, bool))
+    tested = records.ScoredRows(label, predicted, np.zeros(200, bool))
     assert {name: records.SCORES[name].compute(tested) for name in expected} == expected

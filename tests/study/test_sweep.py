@@ -1,7 +1,9 @@
 import errno
+import json
 import os
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,16 +13,24 @@ import pytest
 import grandma_lib as gl
 from grandma_lib.core import cache
 from grandma_lib.core.devices import best_device
+from grandma_lib.core.settings import RECORDED_IF_CHANGED
 from grandma_lib.learn import trainer
 from grandma_lib.show.page import write_table
-from grandma_lib.study import workers
+from grandma_lib.study import execution, workers
+from grandma_lib.study import sweep as sweep_module
+from grandma_lib.study.jobs import make_jobs
 from grandma_lib.study.planning import Study
-from tests.support import dask_cluster, until
+from grandma_lib.study.records import OwnCode
+from tests.support import corpus_of, dask_cluster, until
 
 SMALL = {"models": ["bigru_attn"], "splits": 4, "profile": "smoke"}
-SCRIPT = f"""
-import grandma_lib as gl
-gl.sweep(gl.load_corpus(rows=80), epochs=9, patience=9, workers=1, **{SMALL})
+# A sweep that hangs in its fourth run, until it is killed.
+HANGING_SWEEP = """
+import itertools, time, grandma_lib as gl
+from grandma_lib.study import execution
+train, runs = execution._train_and_test, itertools.count(1)
+execution._train_and_test = lambda job: time.sleep(600) if next(runs) == 4 else train(job)
+gl.sweep(gl.load_corpus(rows=80), "bag_of_words", splits=4, workers=1)
 """
 
 
@@ -70,28 +80,41 @@ def test_the_cache_goes_by_content(reviews, tmp_path):
 
 @pytest.mark.slow
 def test_a_killed_sweep_resumes_and_a_damaged_run_is_redone(reviews, empty_cache):
-    process = subprocess.Popen([sys.executable, "-c", SCRIPT])
-    until(lambda: len(entries(empty_cache)) >= 2)
+    process = subprocess.Popen([sys.executable, "-c", HANGING_SWEEP])
+    until(lambda: len(entries(empty_cache)) == 3)
     process.kill()
     process.wait()
     finished = entries(empty_cache)
-    assert len(finished) < 8
     damaged, _ = finished.popitem()
     damaged.write_bytes(b"half")
-    runs = gl.sweep(reviews, epochs=9, patience=9, workers=1, **SMALL)
+    runs = gl.sweep(reviews, "bag_of_words", splits=4, workers=1)
     assert runs["accuracy"].count() == 8
     assert finished.items() <= entries(empty_cache).items()
     assert cache.read("runs", damaged.name)
 
 
-@pytest.mark.slow
-def test_two_sweeps_share_a_cache_and_repeat_nothing(empty_cache):
-    counting = "import grandma_lib.study.execution as r\n"
-    counting += "train = r._train; r._train = lambda job: print(job.key) or train(job)"
-    command = [sys.executable, "-c", f"{counting}\n{SCRIPT}"]
-    both = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(2)]
-    trained = [key for process in both for key in process.communicate()[0].split()]
-    assert [process.returncode for process in both] == [0, 0]
+def test_two_sweeps_share_a_cache_and_repeat_nothing(reviews, empty_cache, monkeypatch):
+    """Both find the cache empty before either trains, so only the locks can keep them apart."""
+    train = execution._train_and_test
+    make = sweep_module.make_jobs
+    both_have_planned = threading.Barrier(2)
+    trained = []
+
+    def slowly(job):
+        trained.append(job.plan.run)
+        time.sleep(0.05)
+        return train(job)
+
+    def together(*arguments):
+        jobs = make(*arguments)
+        both_have_planned.wait(120)
+        return jobs
+
+    monkeypatch.setattr(execution, "_train_and_test", slowly)
+    monkeypatch.setattr(sweep_module, "make_jobs", together)
+    with ThreadPoolExecutor(2) as pool:
+        sweeps = [pool.submit(gl.sweep, reviews, "majority", splits=4, workers=1) for _ in "ab"]
+    assert [sweep.result()["accuracy"].count() for sweep in sweeps] == [8, 8]
     assert len(trained) == len(set(trained)) == 8
 
 
@@ -146,7 +169,7 @@ def test_the_device_is_in_the_row_and_the_key(reviews):
 
 def test_each_gpu_gets_one_run_at_a_time(reviews, monkeypatch):
     study = Study(reviews, "smoke", {})
-    jobs = study.jobs(study.plans("bigru", "kept", range(9), "cuda"), False)
+    jobs = make_jobs(study, study.plans("bigru", "kept", range(9), "cuda"), False)
     busy, used = set(), set()
 
     def on_gpu(parcel, slot):
@@ -157,7 +180,7 @@ def test_each_gpu_gets_one_run_at_a_time(reviews, monkeypatch):
         busy.remove(slot)
 
     monkeypatch.setattr(workers, "gpu_count", lambda: 3)
-    monkeypatch.setattr(workers, "_execute_parcel", on_gpu)
+    monkeypatch.setattr(workers, "_execute_pickled", on_gpu)
     with ThreadPoolExecutor(9) as pool:
         done = list(workers._pooled(jobs, lambda: pool, lambda: workers.default_workers(jobs)))
     assert [outcome for _, outcome in done] == [None] * 9 and used == {0, 1, 2}
@@ -241,3 +264,38 @@ def test_a_planted_mark_is_found():
 def test_wrong_settings(reviews, options, message):
     with pytest.raises(gl.GrandmaError, match=message):
         gl.sweep(reviews, profile="smoke", **options)
+
+
+def test_a_cache_that_fills_during_parsing_costs_no_score(empty_cache, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    corpus = corpus_of([f"Go, {word} {i}!" for i in range(10) for word in "xy"], list("ab") * 10)
+    monkeypatch.setattr("grandma_lib.core.cache.require_writable", lambda: None)
+    monkeypatch.setattr(os, "replace", full)
+    with pytest.warns(gl.GrandmaWarning, match="could not keep"):
+        runs = gl.sweep(corpus, "bigru+tree", "kept", 1, "smoke", workers=1)
+    assert runs["accuracy"].notna().all()
+
+
+def test_a_sweep_of_a_file_says_which_columns_it_read_and_what_it_left_out(tmp_path, capsys):
+    rows = [f"Dish {i} was fine!,{'ab'[i % 2]}" for i in range(20)]
+    (tmp_path / "a.csv").write_text("\n".join(["Review,Verdict", *rows, "No label here.,"]))
+    gl.sweep(tmp_path / "a.csv", "majority", "kept", 1)
+    note = capsys.readouterr().err
+    assert "'Review'" in note and "1 row with no label" in note
+
+
+def test_a_new_setting_changes_a_key_only_when_it_leaves_its_default(reviews):
+    def plan(**changes):
+        return Study(reviews, "paper", changes).plans("majority", "kept", [0], "cpu")[0]
+
+    assert RECORDED_IF_CHANGED and not set(RECORDED_IF_CHANGED) & set(json.loads(plan().settings))
+    assert plan().run == plan(warmup_steps=0).run != plan(warmup_steps=1).run
+
+
+@pytest.mark.parametrize("model", [None, "version 2; b", "unversioned 0a1b"])
+@pytest.mark.parametrize("condition", [None, "0123456789ab"])
+def test_the_column_code_gives_back_both_its_fields(model, condition):
+    code = OwnCode(model, condition)
+    assert OwnCode.from_cell(code.to_cell()) == code
