@@ -24,11 +24,11 @@ _FAMILIAR = {
     "split": "split|part|partition|set|subset",
     "other": r".*(label|sentiment|rating)[s\d]?|category|score",  # these only show a header row
 }
-_WORD = regex.compile(rf"{UNSPACED}{{1,3}}|\p{{L}}\S*")  # about one, in a script with no spaces too
+_WORD = regex.compile(rf"{UNSPACED}{{1,3}}|\p{{L}}\S*")  # three Chinese characters count as one
 _SAMPLE = 500  # rows in which words are counted
 
 
-class Ambiguous(GrandmaError):
+class AmbiguousLabels(GrandmaError):
     """The labels can be read in two ways, and the user must say which is meant."""
 
 
@@ -57,7 +57,7 @@ def need_columns(table: pd.DataFrame, columns: Sequence[str], name: str, remedy:
 
 
 def find_column(table: pd.DataFrame, role: str, wanted: Column, taken: Collection[int] = ()) -> int:
-    """The place of a column that the user named, in any letter case, or numbered from 0.
+    """The position of a column that the user named, in any letter case, or numbered from 0.
 
     If they named none, the rules find the text or the label among the columns not yet `taken`.
     """
@@ -66,15 +66,15 @@ def find_column(table: pd.DataFrame, role: str, wanted: Column, taken: Collectio
     if wanted is None:
         return _text_column(table, taken) if role == "text" else _label_column(table, taken)
     names = list(map(str, table.columns))
-    loosely = plain_name(wanted) or None  # a name such as `%` must match exactly
-    found = [i for i, name in enumerate(names) if name == str(wanted)]
-    found = found or [i for i, name in enumerate(names) if plain_name(name) == loosely]
-    if not found and str(wanted).isdigit() and int(wanted) < len(names):
-        found = [int(wanted)]
-    if len(found) != 1:
-        cause = "several columns have that name" if found else "there is no such column"
+    matches = [i for i, name in enumerate(names) if name == str(wanted)]
+    if not matches and plain_name(wanted):  # a name such as `%` must match exactly
+        matches = [i for i, name in enumerate(names) if plain_name(name) == plain_name(wanted)]
+    if not matches and str(wanted).isdecimal() and int(wanted) < len(names):
+        matches = [int(wanted)]
+    if len(matches) != 1:
+        cause = "several columns have that name" if matches else "there is no such column"
         raise GrandmaError(f"{role} is {wanted!r}, but {cause}. The columns are {names}.")
-    return found[0]
+    return matches[0]
 
 
 def _text_column(table: pd.DataFrame, taken: Collection[int]) -> int:
@@ -94,18 +94,19 @@ def _text_column(table: pd.DataFrame, taken: Collection[int]) -> int:
             candidates = [i for i in names if 2 * words[i] > most]
     if len(candidates) > 1:
         columns = [str(names[i]) for i in candidates]
-        raise UnclearColumn(_question(table, "text", candidates), columns)
+        raise UnclearColumn(_which_column(table, "text", candidates), columns)
     return candidates[0]
 
 
 def _label_column(table: pd.DataFrame, taken: Collection[int]) -> int:
     """The column called `label`, or else the only familiar column of classes, or the only one."""
-    counts = {i: _counts(table.iloc[:, i]) for i in range(table.shape[1]) if i not in taken}
+    counts = {i: _value_counts(table.iloc[:, i]) for i in range(table.shape[1]) if i not in taken}
     names = {i: table.columns[i] for i in counts if len(counts[i])}
-    called = [i for i in names if plain_name(names[i]) in ("label", "labels")]
+    called_label = [i for i in names if plain_name(names[i]) in ("label", "labels")]
     familiar = [i for i in names if is_familiar(names[i], "label")]
     classes = [i for i in names if not why_no_classes(counts[i])]
-    candidates = called or [i for i in classes if i in familiar] or classes
+    familiar_classes = [i for i in classes if i in familiar]
+    candidates = called_label or familiar_classes or classes
     if not candidates and len(familiar or names) == 1:
         candidates = familiar or list(names)  # `mapping` may yet make classes of its values
     if not candidates:
@@ -115,19 +116,19 @@ def _label_column(table: pd.DataFrame, taken: Collection[int]) -> int:
             "subfolder is a class of its own, such as an author, give unit='paragraph'."
         )
     if len(candidates) > 1:
-        raise Ambiguous(_question(table, "label", candidates))
+        raise AmbiguousLabels(_which_column(table, "label", candidates))
     return candidates[0]
 
 
-def group_column(table: pd.DataFrame, taken: Collection[int], rows: np.ndarray) -> dict[str, int]:
+def find_group_column(table: pd.DataFrame, taken: Collection[int], rows: np.ndarray) -> int | None:
     """A column of authors or conversations that repeat, with none in over a tenth of the rows."""
-    groups = {}
+    group_counts = {}
     for i, name in enumerate(table.columns):
         if i not in taken and is_familiar(name, "group"):
-            counts = _counts(cells_at(table.iloc[:, i], rows))
+            counts = _value_counts(cells_at(table.iloc[:, i], rows))
             if len(counts) and 1 < counts.max() <= len(rows) / 10:
-                groups[i] = len(counts)
-    return {"group": min(groups, key=groups.__getitem__)} if groups else {}
+                group_counts[i] = len(counts)
+    return min(group_counts, key=group_counts.__getitem__, default=None)
 
 
 def why_no_classes(counts: pd.Series) -> str:
@@ -143,13 +144,13 @@ def why_no_classes(counts: pd.Series) -> str:
     return ""
 
 
-def _counts(column: pd.Series) -> pd.Series:
+def _value_counts(column: pd.Series) -> pd.Series:
     """How many rows have each value, whatever its case and spacing. Empty cells do not count."""
     counts = column.dropna().astype(str).str.strip().str.lower().value_counts(sort=False)
     return counts[counts.index != ""]
 
 
-def _question(table: pd.DataFrame, role: str, candidates: list[int]) -> str:
+def _which_column(table: pd.DataFrame, role: str, candidates: list[int]) -> str:
     names = [repr(str(table.columns[i])) for i in candidates]
     return (
         f"The {role} column could be {' or '.join(names)}: {_examples(table, candidates)}. "
@@ -157,10 +158,10 @@ def _question(table: pd.DataFrame, role: str, candidates: list[int]) -> str:
     )
 
 
-def _examples(table: pd.DataFrame, places: Sequence[int] = ()) -> str:
+def _examples(table: pd.DataFrame, positions: Sequence[int] = ()) -> str:
     described = []
-    for i in (places or range(table.shape[1]))[:10]:
-        values = list(dict.fromkeys(map(str, sampled(table.iloc[:, i]))))
+    for i in (positions or range(table.shape[1]))[:10]:
+        values = list(dict.fromkeys(map(str, sample_cells(table.iloc[:, i]))))
         shown = " and ".join(shortened(value, 60) for value in values[:2])
         described.append(f"{str(table.columns[i])!r} " + (f"has {shown}" if shown else "is empty"))
     return "; ".join(described)
@@ -168,18 +169,18 @@ def _examples(table: pd.DataFrame, places: Sequence[int] = ()) -> str:
 
 def mean_words(column: pd.Series) -> float:
     """The number of words per row. Numbers, dates and lists are not words."""
-    texts = [str(cell)[:5000] for cell in sampled(column) if isinstance(cell, str | bytes)]
+    texts = [str(cell)[:5000] for cell in sample_cells(column) if isinstance(cell, str | bytes)]
     return sum(len(_WORD.findall(text)) for text in texts) / min(len(column), _SAMPLE)
 
 
-def sampled(column: pd.Series) -> list[object]:
-    """Some filled cells, from all along a column."""
-    places = np.linspace(0, len(column) - 1, min(len(column), _SAMPLE)).round().astype(int)
-    return [cell for cell in cells_at(column, places).dropna() if str(cell).strip()]
+def sample_cells(column: pd.Series) -> list[object]:
+    """The filled cells among a few hundred that are spread evenly over a column."""
+    positions = np.linspace(0, len(column) - 1, min(len(column), _SAMPLE)).round().astype(int)
+    return [cell for cell in cells_at(column, positions).dropna() if str(cell).strip()]
 
 
 def cell_text(cell: object) -> str:
-    """A cell of any type as text. Only a truly missing value is empty; "None" is a word."""
+    """A cell of any type as text. Only a missing value is empty; "None" is a word."""
     if isinstance(cell, str):
         return cell
     if isinstance(cell, bytes):
@@ -189,6 +190,6 @@ def cell_text(cell: object) -> str:
     return "" if pd.isna(cell) else str(cell)
 
 
-def cells_at(column: pd.Series, places: np.ndarray) -> pd.Series:
+def cells_at(column: pd.Series, positions: np.ndarray) -> pd.Series:
     """These cells, in the column's order. Unlike `iloc`, a mask does not first copy them all."""
-    return column[np.isin(np.arange(len(column)), places)]
+    return column[np.isin(np.arange(len(column)), positions)]

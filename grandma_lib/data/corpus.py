@@ -23,11 +23,11 @@ class Corpus:
     Attributes:
         name: What tables and figures call it.
         frame: The columns `text` and `label`, and perhaps `group` and `split`.
-        notes: What was done to the rows, and what to beware of.
+        notes: Repairs and warnings. Rows that were left out are counted in `left_out` instead.
         credit: Who made it, for a corpus that was loaded by name.
         columns: The file's name for each column that was read.
-        sources: Each `text`, where it stood, and any `tree` of its own. See `source_rows`.
-        marked_column: Where the texts have been cleaned of marks, the column that still has them.
+        sources: Each row's `text`, its position in its file, and any `tree`. See `source_rows`.
+        marked_column: If the texts have lost their marks, another column that still has them.
         language: The code of the texts' language.
         left_out: How many of the file's rows were left out, for each reason, such as "no label".
         unlabelled: Likewise for the rows that an audit keeps without their label.
@@ -53,8 +53,7 @@ class Corpus:
         return f"{self.name}: {len(self):,} texts; {classes}"
 
     def _repr_html_(self) -> str:
-        others = [note for note in self.notes if note not in self.overview]
-        lines = filter(None, [self.credit, self.overview, *others])
+        lines = filter(None, [self.credit, self.overview, *self.notes])
         notes = "".join(f"<li>{html.escape(line)}</li>" for line in lines)
         title = html.escape(repr(self))
         return f'<div class="tex2jax_ignore mathjax_ignore"><b>{title}</b><ul>{notes}</ul></div>'
@@ -63,11 +62,12 @@ class Corpus:
     def classes(self) -> list[str]:
         """The labels, in order; 2 comes before 10."""
         labels = sorted(set(self.frame["label"].unique()) - {UNLABELLED})
-        return sorted(labels, key=int) if all(re.fullmatch(r"-?\d+", x) for x in labels) else labels
+        are_numbers = all(re.fullmatch(r"-?\d+", label) for label in labels)
+        return sorted(labels, key=int) if are_numbers else labels
 
     @property
     def overview(self) -> str:
-        """The columns that were read and the rows that were left out. Every answer starts so."""
+        """Which columns were read and which rows were left out. Every answer starts with this."""
         columns = [f"{role} {name!r}" for role, name in self.columns.items()]
         if columns and "group" not in self.columns:
             columns.append("no group")
@@ -83,7 +83,7 @@ class Corpus:
 
     @property
     def source_rows(self) -> pd.DataFrame | None:
-        """Each row's `source_row` in its file, from 0, and of several files its `source_file`.
+        """Each row's `source_row` in its file, from 0, and its `source_file` if there are several.
 
         None if the corpus was built by hand, or its frame has been changed since it was loaded.
         """
@@ -92,7 +92,7 @@ class Corpus:
 
     @property
     def trees(self) -> list[str] | None:
-        """Each row's own tree, in brackets. None as for `source_rows`, or if it came with none."""
+        """Each row's own tree, in brackets. None if there are none, or the frame has changed."""
         sources = self._sources
         return list(sources["tree"]) if sources is not None and "tree" in sources else None
 
@@ -110,22 +110,21 @@ class Corpus:
             seed: The same seed gives the same sample.
         """
         notes = list(self.notes)
-        places = stratified_sample(pd.Categorical(self.frame["label"]), rows, seed, notes)
-        return self._subset(places, notes=notes)
+        positions = stratified_sample(pd.Categorical(self.frame["label"]), rows, seed, notes)
+        return self._subset(positions, notes=notes)
 
     def splittable(self) -> "Corpus":
-        """Without the classes of a single row, which cannot be both trained and tested on."""
-        has_company = self.frame["label"].duplicated(keep=False)
-        lost = {"a label that no other row has": int((~has_company).sum())}
-        notes = self.notes + describe_rows("Left out", lost)
-        return self._subset(np.flatnonzero(has_company), notes=notes, left_out=self.left_out | lost)
+        """The corpus without any class of one row, which cannot be both trained and tested on."""
+        is_shared = self.frame["label"].duplicated(keep=False)
+        left_out = self.left_out | {"a label that no other row has": int((~is_shared).sum())}
+        return self._subset(np.flatnonzero(is_shared), left_out=left_out)
 
-    def _subset(self, places: np.ndarray, **changes: Any) -> "Corpus":
-        if len(places) == len(self):
+    def _subset(self, positions: np.ndarray, **changes: Any) -> "Corpus":
+        if len(positions) == len(self):
             return self
-        frame = self.frame.iloc[places].reset_index(drop=True)
+        frame = self.frame.iloc[positions].reset_index(drop=True)
         whole = self._sources
-        sources = None if whole is None else whole.iloc[places]
+        sources = None if whole is None else whole.iloc[positions]
         return replace(self, frame=frame, sources=sources, **changes)
 
 
@@ -135,19 +134,20 @@ def describe_rows(verb: str, counts: dict[str, int]) -> list[str]:
 
 
 def stratified_sample(labels: pd.Categorical, rows: int, seed: int, notes: list[str]) -> np.ndarray:
-    """The places of a sample of `rows` of the labels, in order."""
+    """The sorted positions of `rows` labels: a few of each class, and the rest in proportion."""
     if whole_number("rows", rows) >= len(labels):
         return np.arange(len(labels))
     counts = np.bincount(labels.codes)
-    take = np.minimum(counts, _SMALLEST_SAMPLE)
-    if rows < take.sum():
+    sizes = np.minimum(counts, _SMALLEST_SAMPLE)
+    if rows < sizes.sum():
         classes = np.count_nonzero(counts)
-        raise GrandmaError(f"rows is {rows}; {classes} classes need at least {take.sum()}.")
-    shares = (counts - take).cumsum() * (rows - take.sum()) / (len(labels) - take.sum())
-    take += np.diff(shares.round().astype(int), prepend=0)
+        raise GrandmaError(f"rows is {rows}; {classes} classes need at least {sizes.sum()}.")
+    # Rounding the running total, and not each share, makes the sizes add up exactly.
+    running_total = (counts - sizes).cumsum() * (rows - sizes.sum()) / (len(labels) - sizes.sum())
+    sizes += np.diff(running_total.round().astype(int), prepend=0)
     order = np.random.RandomState(whole_number("seed", seed, 0) % 2**32).permutation(len(labels))
     shuffled = labels.codes[order]
-    chosen = [order[shuffled == code][:count].copy() for code, count in enumerate(take)]
+    chosen = [order[shuffled == code][:size].copy() for code, size in enumerate(sizes)]
     notes.append(
         f"Using a stratified sample of {rows:,} of the {len(labels):,} rows (seed {seed})."
     )

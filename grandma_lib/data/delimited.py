@@ -1,7 +1,8 @@
 """CSV and its relatives, as people really save them.
 
 pandas drops stray quotes and shifts ragged rows without a word, and `csv.Sniffer` finds no
-separator in a file of long quoted reviews. So `csv` reads the rows, strictly, in our dialect.
+separator in a file of long quoted reviews. So we work out the dialect ourselves, and `csv` reads
+the rows in strict mode.
 """
 
 import csv
@@ -30,10 +31,10 @@ class Row(NamedTuple):
 
 
 def read_rows(file: TextFile, notes: list[str], one_column: bool = False) -> Iterator[Row]:
-    """The rows of a delimited text, whatever its separator and its way with quotes."""
+    """The rows of a delimited text, whatever its separator and its style of quoting."""
     head = file.head()
     declared = _DECLARED.match(head)
-    separator = declared[1] if declared else _separator(head)
+    separator = declared[1] if declared else _detect_separator(head)
     if one_column:
         separator = "\x1f"  # in no text, so commas are part of the text
     elif separator != ",":
@@ -43,28 +44,29 @@ def read_rows(file: TextFile, notes: list[str], one_column: bool = False) -> Ite
         for number, line in enumerate(file.lines()):
             yield "\n" if declared and not number else line
 
-    # In a file that uses no quoting, a quote that opens one review and a quote that closes a
-    # later one would swallow the rows between them.
-    unquoted = _unquoted_rows(lines(), separator)
+    # Try each style of quoting until one parses. But in a file that uses no quoting, a quote that
+    # opens one review and a quote that closes a later one would swallow the rows between them. So
+    # the parse must give at least as many rows as plain splitting does.
+    unquoted = _count_unquoted_rows(lines(), separator)
     failures = []
     for padded, escape in [(False, None), (True, None), (False, "\\"), (True, "\\")]:
         if escape and not any('\\"' in line for line in lines()):
             break
         try:
-            count = sum(any(row.cells) for row in _quoted(lines(), separator, padded, escape))
+            count = sum(any(row.cells) for row in _parse_quoted(lines(), separator, padded, escape))
         except GrandmaError as failure:
             failures.append(failure)
             continue
         if count >= unquoted:
-            return _quoted(lines(), separator, padded, escape)
+            return _parse_quoted(lines(), separator, padded, escape)
         break
     if not unquoted and not one_column:
         raise GrandmaError(f"{file.name}, {failures[0]}")
     return (Row(n, line.rstrip("\n").split(separator)) for n, line in enumerate(lines(), 1))
 
 
-def _separator(head: str) -> str:
-    """The one that gives most rows the same width and, in a tie, a column most like labels."""
+def _detect_separator(head: str) -> str:
+    """The separator that gives most rows the same width or, in a tie, a column of fewest values."""
     best = (0.0, 0)
     chosen = ","
     for separator in _SEPARATORS:
@@ -81,7 +83,7 @@ def _separator(head: str) -> str:
     return chosen
 
 
-def _quoted(
+def _parse_quoted(
     lines: Iterable[str], separator: str, padded: bool, escape: str | None
 ) -> Iterator[Row]:
     """`padded` allows spaces after a closing quote, and `escape` may stand before an inner one."""
@@ -103,10 +105,10 @@ def _quoted(
         ) from None
 
 
-def _unquoted_rows(lines: Iterable[str], separator: str) -> int:
+def _count_unquoted_rows(lines: Iterable[str], separator: str) -> int:
     """How many rows there are if quotes are ordinary characters; 0 if that makes no table."""
     widths = set()
-    rows = wrapped = 0
+    rows = quoted_rows = 0
     for line in lines:
         if line.strip(f"{separator} \n"):
             cells = line.rstrip("\n").split(separator)
@@ -114,5 +116,6 @@ def _unquoted_rows(lines: Iterable[str], separator: str) -> int:
             if len(widths) > 1 or len(cells) == 1:
                 return 0
             rows += 1
-            wrapped += any(cell[:1] == '"' == cell[-1:] for cell in cells)
-    return rows if wrapped <= rows / 5 else 0  # else the file does use quoting
+            if any(cell.startswith('"') and cell.endswith('"') for cell in cells):
+                quoted_rows += 1
+    return rows if quoted_rows <= rows / 5 else 0  # otherwise the file does use quoting

@@ -17,7 +17,7 @@ from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import File, check_size, check_whole
 from grandma_lib.data.columns import Column, cell_text, find_column, is_familiar
 from grandma_lib.data.delimited import Row, read_rows
-from grandma_lib.data.given_trees import blanked
+from grandma_lib.data.given_trees import erase_labels
 from grandma_lib.data.labels import LabelMap
 from grandma_lib.data.tables import compact_table, table_from
 from grandma_lib.text.prose import texts_in
@@ -33,7 +33,7 @@ _FASTTEXT = re.compile(r"(?<!\S)__label__(\S+)")
 
 
 @dataclass
-class Request:
+class LoadRequest:
     """The arguments of `load_corpus`, and the notes that reading leaves for the user."""
 
     text: Column = None
@@ -47,9 +47,9 @@ class Request:
     encoding: str | None = None
     language: str | None = None
     unit: str | None = None
-    # A corpus requires labels, and an audit uses any that it finds. Prose has its sources' names.
+    # A corpus requires labels, an audit uses any that it finds, and prose is labelled by its files.
     labels: Literal["required", "optional", "ignored", "sources"] = "required"
-    found_trees: bool = False  # set on reading files that are trees, with their column `tree`
+    is_sst: bool = False  # reading SST's files sets this, as they bring a column `tree`
     notes: list[str] = field(default_factory=list)
 
     def decode(self, file: File) -> TextFile:
@@ -59,13 +59,13 @@ class Request:
         return text
 
 
-def read_file(file: File, request: Request) -> pd.DataFrame:
-    """The columns of a file. Its first bytes tell its format, where its name does not."""
+def read_file(file: File, request: LoadRequest) -> pd.DataFrame:
+    """Read a file as a table. Its first bytes tell its format, where its name does not."""
     file = file.gunzipped()
     name = file.name.lower()
     magic = file.read(4)
     if magic in (b"PAR1", b"PK\x03\x04") or name.endswith((".xlsx", ".parquet")):
-        return _binary(file, request, parquet=magic == b"PAR1")
+        return _read_binary(file, request, parquet=magic == b"PAR1")
     if magic == b"\xd0\xcf\x11\xe0":
         raise GrandmaError(f"{file.name!r} is an old Excel file (.xls). Save it as .xlsx or CSV.")
     text = request.decode(file)
@@ -81,11 +81,11 @@ def read_file(file: File, request: Request) -> pd.DataFrame:
     if kind == "json":
         return compact_table(_json_records(text))
     if kind == "trees":
-        request.found_trees = bool(re.match(r"\s*\(\d ", without_remarks(head)))
-        return _bracketed(text, is_sst=request.found_trees)
+        request.is_sst = bool(re.match(r"\s*\(\d ", without_remarks(head)))
+        return _read_bracketed(text, is_sst=request.is_sst)
     if kind == "fasttext":
         return compact_table(_fasttext_rows(text, request.notes), ["text", "label"])
-    return _table_or_prose(text, head, request, is_table=kind == "table")
+    return _read_lines(text, head, request, is_table=kind == "table")
 
 
 def is_text_file(path: PurePath) -> bool:
@@ -114,22 +114,24 @@ def _unquoted_lines(head: str) -> list[str]:
     return [line for line in re.sub(r'"[^"\t]*"', "x", head).split("\n") if line.strip()]
 
 
-def _table_or_prose(text: TextFile, head: str, request: Request, is_table: bool) -> pd.DataFrame:
+def _read_lines(text: TextFile, head: str, request: LoadRequest, is_table: bool) -> pd.DataFrame:
+    """Apply the manual's rules for whether a file's lines are cut into cells, or kept whole."""
     named = (request.text, request.label)
-    may_be_prose = is_text_file(PurePath(text.name.removesuffix(".gz"))) and named == (None, None)
+    has_names = named != (None, None)
+    may_be_prose = is_text_file(PurePath(text.name.removesuffix(".gz"))) and not has_names
     if may_be_prose and (request.labels == "ignored" or not is_table):
         return pd.DataFrame({"text": texts_in(text.read())}, dtype=object)
     lines = _unquoted_lines(head)
-    if named != (None, None):
-        is_table |= any(map(_SEPARATOR.search, lines[:1]))
-    elif all(map(_SEPARATOR.search, lines)):
-        sentences = sum(line.rstrip().endswith((".", "!", "?")) for line in lines)
-        is_table |= request.labels == "required" or sentences < len(lines) / 2
+    if not is_table and has_names:
+        is_table = any(map(_SEPARATOR.search, lines[:1]))
+    elif not is_table and all(map(_SEPARATOR.search, lines)):
+        sentences = [line for line in lines if line.rstrip().endswith((".", "!", "?"))]
+        is_table = request.labels == "required" or len(sentences) < len(lines) / 2
     rows = read_rows(text, request.notes, one_column=not is_table)
     return table_from(rows, text.name, named, request.notes)
 
 
-def _binary(file: File, request: Request, parquet: bool) -> pd.DataFrame:
+def _read_binary(file: File, request: LoadRequest, parquet: bool) -> pd.DataFrame:
     from openpyxl import load_workbook
     from pyarrow.parquet import read_metadata
 
@@ -153,46 +155,48 @@ def _binary(file: File, request: Request, parquet: bool) -> pd.DataFrame:
             ) from None
 
 
-def _rows_of(sheet: Any, name: str) -> Iterator[Row]:
-    """A sheet's rows, as far as they are filled: one stray cell makes a sheet's own size huge."""
+def _rows_of(sheet: Any) -> Iterator[Row]:
+    """A sheet's rows, all as wide as its first ones. One stray cell makes its stated size huge."""
     sheet.reset_dimensions()
 
     def filled(row: tuple[Any, ...]) -> list[str]:
-        cells = ["" if cell.data_type == "e" else _as_typed(cell.value) for cell in row]
+        cells = list(map(_sheet_cell_text, row[:_WIDEST_SHEET]))
         while cells and not cells[-1]:
             cells.pop()
         return cells
 
-    widths = [len(filled(row)) for row in islice(sheet.iter_rows(), 1000)]
-    width = max([2, *(width for width in widths if width <= _WIDEST_SHEET)])
+    width = max([2, *(len(filled(row)) for row in islice(sheet.iter_rows(), 1000))])
     for line, row in enumerate(sheet.iter_rows(), 1):
-        cells = filled(row)
-        if len(cells) > width:
-            stray = row[len(cells) - 1].coordinate
-            raise GrandmaError(f"{name}: the cell {stray} lies outside the table. Delete it.")
-        yield Row(line, cells + [""] * (width - len(cells)))
+        yield Row(line, (filled(row) + [""] * width)[:width])
 
 
-def _as_typed(value: object) -> str:
+def _sheet_cell_text(cell: Any) -> str:
+    value = None if cell.data_type == "e" else cell.value  # an error, such as #REF!
     return cell_text(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def _only_usable_sheet(sheets: list[Any], name: str, request: Request) -> pd.DataFrame:
-    usable = {}
+def _only_usable_sheet(sheets: list[Any], name: str, request: LoadRequest) -> pd.DataFrame:
+    """The one sheet with texts and labels or, if labels are not needed, the one with texts."""
+    with_texts = {}
+    with_labels = {}
     failures = []
+    named = (request.text, request.label)
     for sheet in sheets:
         notes = [f"Read the sheet {sheet.title!r}."]
         try:
-            table = table_from(_rows_of(sheet, name), name, (request.text, request.label), notes)
+            table = table_from(_rows_of(sheet), name, named, notes, has_margin=True)
             if len(sheets) > 1:
                 texts = find_column(table, "text", request.text)
+                with_texts[sheet.title] = table, notes
                 find_column(table, "label", request.label, [texts])
-            usable[sheet.title] = table, notes
+            with_labels[sheet.title] = table, notes
         except GrandmaError as error:
             failures.append(f"Sheet {sheet.title!r}: {error}")
-    if len(usable) != 1:
-        several = f"{name!r} has data on sheets {list(usable)}. Save one of them alone."
-        raise GrandmaError(several if usable else " ".join(failures))
+    usable = with_labels if with_labels or request.labels == "required" else with_texts
+    if not usable:
+        raise GrandmaError(" ".join(failures))
+    if len(usable) > 1:
+        raise GrandmaError(f"{name!r} has data on sheets {list(usable)}. Save one of them alone.")
     [(table, notes)] = usable.values()
     request.notes += notes
     return table
@@ -200,14 +204,14 @@ def _only_usable_sheet(sheets: list[Any], name: str, request: Request) -> pd.Dat
 
 def _json_records(text: TextFile) -> Iterator[dict[str, Any]]:
     first_lines = list(islice(filter(str.strip, text.lines()), 2))
-    an_object_a_line = len(first_lines) > 1 and re.fullmatch(r"\s*\{.*\}\s*", first_lines[0])
-    for number, line in enumerate(text.lines() if an_object_a_line else [text.read()]):
+    is_json_lines = len(first_lines) > 1 and re.fullmatch(r"\s*\{.*\}\s*", first_lines[0])
+    for number, line in enumerate(text.lines() if is_json_lines else [text.read()]):
         try:
             value = json.loads(line.rstrip()) if line.strip() else []
         except (json.JSONDecodeError, RecursionError) as error:
             where = f"line {number + getattr(error, 'lineno', 1)}"
             raise GrandmaError(f"{text.name}, {where}: not valid JSON. Export it again.") from None
-        for record in [value] if an_object_a_line and value else _records_in(value):
+        for record in [value] if is_json_lines and value else _records_in(value):
             if not isinstance(record, dict):
                 raise GrandmaError(f"{text.name!r} holds no objects. Write an object for each row.")
             if "annotations" in record and isinstance(record.get("data"), dict):
@@ -229,26 +233,26 @@ def _records_in(value: Any) -> list[Any]:
     return lists[keys[0]] if keys else [value]  # as in {"data": [...]}
 
 
-def _bracketed(text: TextFile, is_sst: bool) -> pd.DataFrame:
+def _read_bracketed(text: TextFile, is_sst: bool) -> pd.DataFrame:
     """The root's label is the class. SST's trees come along, without their nodes' sentiments."""
 
     def row_of(tree: Tree) -> list[str]:
         words = " ".join(tree.without(lambda node: node.label == SILENT).tokens())
-        return [words, tree.label, *([str(blanked(tree))] if is_sst else [])]
+        return [words, tree.label, str(erase_labels(tree))] if is_sst else [words, tree.label]
 
+    names = ["text", "label", "tree"] if is_sst else ["text", "label"]
     try:
-        names = ["text", "label", *(["tree"] if is_sst else [])]
         return compact_table(map(row_of, read_trees(text.read())), names)
     except GrandmaError as error:
         raise GrandmaError(f"{text.name}: {error}") from None
 
 
 def _fasttext_rows(text: TextFile, notes: list[str]) -> Iterator[tuple[str, str]]:
-    begun = False
+    has_begun = False
     for line in filter(str.strip, text.lines()):
         labels = _FASTTEXT.findall(line)
-        begun |= bool(labels)
-        if begun:
+        if labels or has_begun:
+            has_begun = True
             yield _FASTTEXT.sub("", line), str(labels)
         else:
             notes.append(f"Left out the heading {line.strip()[:60]!r}.")

@@ -14,24 +14,26 @@ from grandma_lib.trees.tree import Tree
 from grandma_lib.trees.treebank import ROOTS, as_said
 
 _BLANK = "X"
-_GIVES_AWAY = 0.8  # the share of the majority's errors that knowing the root's label puts right
+_LEAK = (
+    0.8  # a root's label gives the class away if it corrects this share of the baseline's errors
+)
 _SPELLINGS = {"``": '"', "''": '"', "‘": "'", "—": "--", "–": "--", "\\": ""}
 
 
-def blanked(tree: Tree) -> Tree:
+def erase_labels(tree: Tree) -> Tree:
     """The same shape, with one label for every node."""
-    return replace(tree, label=_BLANK, children=tuple(map(blanked, tree.children)))
+    return replace(tree, label=_BLANK, children=tuple(map(erase_labels, tree.children)))
 
 
-def checked_trees(cells: list[object], frame: pd.DataFrame, rows: pd.Series) -> list[str]:
-    """Each cell's tree in brackets, without its traces. `rows` are their places in the file."""
+def validate_trees(cells: list[object], frame: pd.DataFrame, rows: pd.Index) -> list[str]:
+    """Each cell's tree in brackets, without its traces. `rows` are their positions in the file."""
     trees = []
     for cell, text, row in zip(cells, frame["text"], rows, strict=True):
         where = f"Row {row + 1} (counting from 1, below the header)"
         try:
             tree = as_said(read_tree(cell_text(cell)))
         except GrandmaError as error:
-            raise GrandmaError(f"{where} has no sound tree. {error}") from None
+            raise GrandmaError(f"{where} has no valid tree. {error}") from None
         words = " ".join(tree.tokens())
         if _letters(words) != _letters(text):
             raise GrandmaError(
@@ -44,10 +46,10 @@ def checked_trees(cells: list[object], frame: pd.DataFrame, rows: pd.Series) -> 
 
 
 def _letters(text: str) -> str:
-    """A text without what a treebank spells otherwise: spaces, capitals, quotes and brackets."""
+    """Normalise what a treebank spells differently: spaces, capitals, quotes and brackets."""
     text = unescape(repair(text))
-    for spelling, meant in _SPELLINGS.items():
-        text = text.replace(spelling, meant)
+    for spelling, usual in _SPELLINGS.items():
+        text = text.replace(spelling, usual)
     return re.sub(r"\s", "", plain(text).replace('"', "''")).casefold()
 
 
@@ -58,21 +60,21 @@ def _refuse_leaks(trees: list[Tree], labels: list[str]) -> None:
     roots = pd.Series(list(map(_root_label, trees)))
     table = pd.crosstab(roots, pd.Series(labels))
     table = table[table.sum(axis=1) > 1]
-    errors = table.sum().sum() - table.sum().max()
-    left = (table.sum(axis=1) - table.max(axis=1)).sum()
-    if errors and left <= (1 - _GIVES_AWAY) * errors:
+    baseline_errors = table.sum().sum() - table.sum().max()  # always predicting the largest class
+    errors_given_root = (table.sum(axis=1) - table.max(axis=1)).sum()
+    if baseline_errors and errors_given_root <= (1 - _LEAK) * baseline_errors:
         shown = shortened(list(table.index))
         raise GrandmaError(f"The trees' root labels, {shown}, give the class away. {remedy}")
     names = {span.node.label for tree in trees for span in tree.spans()}
-    if len(numbers := sorted(filter(str.isdecimal, names))) > 1:
-        shown = shortened(numbers)
+    numbers = sorted(filter(str.isdecimal, names))
+    if len(numbers) > 1:
         raise GrandmaError(
-            f"The trees' nodes have the labels {shown}, as SST's sentiments. {remedy}"
+            f"The trees' nodes have the labels {shortened(numbers)}, as SST's sentiments. {remedy}"
         )
 
 
 def _root_label(tree: Tree) -> str:
-    """That of the first node under any wrapping ROOT."""
+    """The label of the first node under any wrapping ROOT."""
     while tree.label in ROOTS and len(tree.children) == 1:
         tree = tree.children[0]
     return tree.label

@@ -9,13 +9,13 @@ import pandas as pd
 
 from grandma_lib.core.downloads import fetch
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.data.building import corpus_from
-from grandma_lib.data.columns import Ambiguous, Column
+from grandma_lib.data.building import build_corpus
+from grandma_lib.data.columns import AmbiguousLabels, Column
 from grandma_lib.data.corpus import Corpus
-from grandma_lib.data.formats import Request
+from grandma_lib.data.formats import LoadRequest
 from grandma_lib.data.labels import LabelMap
 from grandma_lib.data.named import BUILT_IN, named_corpus
-from grandma_lib.data.sources import Raw, holds_long_prose, paths_of, read_paths
+from grandma_lib.data.sources import RawTable, holds_long_prose, paths_of, read_paths
 
 Source: TypeAlias = str | Path | Sequence[str | Path] | pd.DataFrame
 FLIPS_ALONE = "To count flips alone, give the texts of `load_texts`, or --no-labels."
@@ -61,8 +61,10 @@ def load_corpus(
     Returns:
         The corpus. Its `overview` and `notes` say what was read, left out or repaired.
     """
-    request = Request(text, label, group, split, trees, mapping, rows, seed, encoding, language)
-    return _load(source, replace(request, unit=unit))
+    request = LoadRequest(
+        text, label, group, split, trees, mapping, rows, seed, encoding, language, unit
+    )
+    return _load(source, request)
 
 
 def load_texts(
@@ -84,16 +86,16 @@ def load_texts(
     Returns:
         The texts, in their order.
     """
-    request = Request(text, encoding=encoding, unit=unit, labels="ignored")
+    request = LoadRequest(text, encoding=encoding, unit=unit, labels="ignored")
     return list(_load(source, request).frame["text"])
 
 
 def load_audited(source: Source, no_labels: bool = False, **options: Any) -> Corpus:
-    """Every text of a source, with its label or else `UNLABELLED`. See `load_corpus`."""
+    """Like `load_corpus`, but rows with no usable label are kept, as `UNLABELLED`."""
     try:
-        return _load(source, Request(**options, labels="ignored" if no_labels else "optional"))
-    except Ambiguous as error:
-        raise Ambiguous(f"{error} {FLIPS_ALONE}") from None
+        return _load(source, LoadRequest(**options, labels="ignored" if no_labels else "optional"))
+    except AmbiguousLabels as error:
+        raise AmbiguousLabels(f"{error} {FLIPS_ALONE}") from None
 
 
 def load_prose(source: Source, *, unit: str | None = None, **options: Any) -> Corpus | None:
@@ -105,27 +107,27 @@ def load_prose(source: Source, *, unit: str | None = None, **options: Any) -> Co
         return None
     if unit is None and not holds_long_prose(paths_of(source)):
         return None
-    return _load(source, Request(**options, unit=unit or "paragraph", labels="sources"))
+    return _load(source, LoadRequest(**options, unit=unit or "paragraph", labels="sources"))
 
 
-def _load(source: Source, request: Request) -> Corpus:
-    """Read a source once, and make a corpus of it."""
+def _load(source: Source, request: LoadRequest) -> Corpus:
+    """The one loader behind all the functions above. It reads the source into a table once."""
     entry = named_corpus(source)
     if request.unit and (entry or isinstance(source, pd.DataFrame)):
         raise GrandmaError("unit='paragraph' cuts text files, and this is a table. Leave it out.")
     if isinstance(source, pd.DataFrame):
-        return corpus_from(Raw.of_one("dataframe", source.reset_index(drop=True)), request)
+        return build_corpus(RawTable.single("dataframe", source.reset_index(drop=True)), request)
     if entry is None:
-        return corpus_from(read_paths(paths_of(source), request), request)
+        return build_corpus(read_paths(paths_of(source), request), request)
     for option in ("text", "label", "group", "mapping"):
         if getattr(request, option) is None:
             setattr(request, option, getattr(entry, option))
     if request.labels == "optional":
-        request.labels = "required"  # the rows that a named corpus leaves out are no part of it
+        request.labels = "required"  # rows that a named corpus leaves out are not part of it
     name = str(source).removeprefix(BUILT_IN)
     if entry.installed:
-        raw = Raw.of_one(name, entry.installed().reset_index(drop=True))
+        raw = RawTable.single(name, entry.installed())
     else:
         raw = read_paths(list(map(fetch, entry.downloads)), request)._replace(name=name)
     fixed_sample = entry.rows if request.labels == "required" else None
-    return replace(corpus_from(raw, request, fixed_sample), credit=entry.credit)
+    return replace(build_corpus(raw, request, fixed_sample), credit=entry.credit)

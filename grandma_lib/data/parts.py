@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 
-import numpy as np
 import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError, shortened
@@ -18,10 +17,14 @@ FEWEST_GROUPS = 10
 
 
 def part_column(table: pd.DataFrame) -> int | None:
-    """The place of a column with a name such as `split`, that starts with train, dev or test."""
-    for place, name in enumerate(table.columns):
-        if is_familiar(name, "split") and len(table) and plain_name(table.iloc[0, place]) in PARTS:
-            return place
+    """The position of a column with a name such as `split`, that starts with train, dev or test."""
+    for position, name in enumerate(table.columns):
+        if (
+            is_familiar(name, "split")
+            and len(table)
+            and plain_name(table.iloc[0, position]) in PARTS
+        ):
+            return position
     return None
 
 
@@ -60,9 +63,10 @@ def groups_of(cells: pd.Series, files: pd.Categorical, notes: list[str]) -> pd.S
     """Each row's group. Ids that start again in each file get the file's name in front."""
     origins = pd.Series(files)
     ids = cells.astype(str).where(cells.notna(), "")
-    if not (origins.groupby(ids, observed=True).nunique().drop("", errors="ignore") > 1).any():
+    files_per_id = origins.groupby(ids, observed=True).nunique().drop("", errors="ignore")
+    if (files_per_id <= 1).all():
         return ids
-    if all(_counts_up(own) for _, own in ids.groupby(origins, observed=True)):
+    if all(_counts_up(file_ids) for _, file_ids in ids.groupby(origins, observed=True)):
         notes.append("Group ids start again in each file, so each file's groups are kept apart.")
         return (origins.astype(str) + ": " + ids).where(ids != "", "")
     notes.append("A group id that occurs in several files was read as one group.")
@@ -70,9 +74,9 @@ def groups_of(cells: pd.Series, files: pd.Categorical, notes: list[str]) -> pd.S
 
 
 def _counts_up(ids: pd.Series) -> bool:
-    """Whether the ids are a running number from 0 or 1, with few gaps, and each has one run."""
+    """Whether the ids count up from 0 or 1 with few gaps, and each id's rows lie together."""
     runs = ids[(ids != ids.shift()) & (ids != "")]
     numbers = pd.to_numeric(runs.str.extract(r"(\d+)(?:\.0)?\s*$")[0])
     if runs.duplicated().any() or numbers.isna().any():
         return False
-    return bool(np.min(numbers) <= 1 and len(numbers) >= 0.8 * np.max(numbers))
+    return bool(numbers.min() <= 1 and len(numbers) >= 0.8 * numbers.max())

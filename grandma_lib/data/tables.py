@@ -16,60 +16,70 @@ from grandma_lib.core.errors import GrandmaError
 from grandma_lib.data.columns import Column, is_familiar, plain_name
 from grandma_lib.data.delimited import Row, read_rows
 
-_SAMPLE = 1000  # rows that decide the header, and rows that are Python objects at any one time
+_SAMPLE = 1000  # how many rows decide the header, and how many are held as Python objects at once
 _DEEPEST_HEADER = 30
-_QUALTRICS = re.compile(r'\{"ImportId"|Start Date$')  # its last header row, in CSV and in xlsx
 
 
 def table_from(
-    rows: Iterable[Row], name: str, named: Sequence[Column], notes: list[str]
+    rows: Iterable[Row],
+    name: str,
+    named: Sequence[Column],
+    notes: list[str],
+    has_margin: bool = False,
 ) -> pd.DataFrame:
-    """A table without its title and empty rows. With no header, columns are "0", "1", ...
+    """A table without its title and its empty rows. With no header, columns are "0", "1", ...
 
     Its index counts the data rows as pandas would: a row of empty cells counts, and a blank line
-    does not.
+    does not. `named` are the columns that the user named, which help to find the header. Cells
+    beyond the last heading belong to the last column or, in a sheet that `has_margin`, are ignored.
     """
-    counted = enumerate(row for row in rows if len(row.cells) > 1 or "".join(row.cells).strip())
-    filled = ((place, row) for place, row in counted if any(map(str.strip, row.cells)))
-    placed = list(islice(filled, _SAMPLE))
-    for last in (2, 1):
-        if len(placed) > last and _QUALTRICS.match(placed[last][1].cells[0]):
-            notes.append("Left out the extra header rows of a Qualtrics export.")
-            del placed[1 : last + 1]
-    head = [row for _, row in placed]
+    numbered = enumerate(row for row in rows if len(row.cells) > 1 or "".join(row.cells).strip())
+    filled = ((number, row) for number, row in numbered if any(map(str.strip, row.cells)))
+    head = list(islice(filled, _SAMPLE))
     if not head:
         return pd.DataFrame()
-    start, headed = _first_row([row.cells for row in head], named)
+    if extra_headers := _qualtrics_headers([row.cells[0] for _, row in head]):
+        notes.append("Left out the extra header rows of a Qualtrics export.")
+        del head[1 : 1 + extra_headers]
+
+    sample = [row.cells for _, row in head]
+    start, has_header = _find_first_row(sample, named)
     if start:
-        notes.append(f"Left out {start} title row(s) above the table: {head[0].cells[0][:60]!r}.")
-    sample = [row.cells for row in head[start:]]
-    header = sample[0][: _width(sample)] if headed else []
-    width = len(header) or Counter(map(len, sample)).most_common(1)[0][0]
-    if not headed:
+        notes.append(f"Left out {start} title row(s) above the table: {sample[0][0][:60]!r}.")
+    sample = sample[start:]
+    first_number = head[start][0] if start else 0
+    if has_header:
+        header = sample[0][: _width(sample)]
+        width = len(header)
+        first_number = head[start][0] + 1
+        start += 1
+    else:
+        header = []
+        width = Counter(map(len, sample)).most_common(1)[0][0]
         notes.append("There is no header row, so columns are numbered from 0.")
 
-    places = array("q")
+    index = array("q")
 
     def body() -> Iterator[list[str]]:
-        for place, (line, cells) in chain(placed[start + headed :], filled):
+        for number, (line, cells) in chain(head[start:], filled):
             spilled = [cell for cell in cells[width:] if cell.strip()]
-            if spilled and not name.lower().endswith(".xlsx"):  # where they are marginal notes
-                if not headed or len(cells) > len(sample[0]):
+            if spilled and not has_margin:
+                if not has_header or len(cells) > len(sample[0]):
                     raise GrandmaError(
                         f"{name}, line {line}: {len(cells)} cells, where the table has {width}. "
                         "Put quotes around a text that holds the separator."
                     )
                 cells = [*cells[: width - 1], ", ".join([cells[width - 1], *spilled])]
                 notes.append(f"Joined cells in unnamed columns to the column {header[-1]!r}.")
-            if _repeats(cells, header):
+            if _repeats_header(cells, header):
                 notes.append("Left out repeats of the header row.")
             else:
-                places.append(place - placed[start][0] - headed if headed or start else place)
+                index.append(number - first_number)
                 yield cells if len(cells) == width else (cells + [""] * width)[:width]
 
     names = [cell.strip() or str(i) for i, cell in enumerate(header or [""] * width)]
     table = compact_table(body(), names)
-    return table.set_axis(np.asarray(places))
+    return table.set_axis(np.asarray(index))
 
 
 def compact_table(rows: Iterable[Any], names: list[str] | None = None) -> pd.DataFrame:
@@ -90,13 +100,13 @@ def _compact(column: pd.Series) -> pd.Series:
         texts = pa.array(column, pa.string(), from_pandas=True)
     except (pa.ArrowException, UnicodeEncodeError):  # numbers, lists, or half an emoji
         return column
-    # The copy sheds the spare room that the array grew while it was built, and lives apart from it.
+    # The array has spare room. An exact copy, in another pool, lets all of that memory be freed.
     exact = pa.concat_arrays([texts], pa.system_memory_pool())
     return pd.Series(exact, dtype=pd.ArrowDtype(pa.string()))
 
 
 def fixed_table(file: TextFile, columns: Sequence[str], rows_are: str) -> pd.DataFrame:
-    """A delimited text whose headings are known beforehand, however they are spelt."""
+    """Read a delimited file whose `columns` are known, in any letter case and spacing."""
     table = table_from(read_rows(file, []), file.name, columns, [])
     if table.empty:
         remedy = f"Give a header, and a row for each of the {rows_are}."
@@ -108,48 +118,61 @@ def fixed_table(file: TextFile, columns: Sequence[str], rows_are: str) -> pd.Dat
     return table.astype(object).map(str.strip).reset_index(drop=True)
 
 
+def _qualtrics_headers(first_column: list[str]) -> int:
+    """How many extra header rows a Qualtrics export has: its questions and, in CSV, their ids."""
+    for count, cell in enumerate(first_column[1:3], 1):
+        if cell.startswith('{"ImportId"'):
+            return count
+    return 1 if first_column[:2] == ["StartDate", "Start Date"] else 0
+
+
 def _width(rows: list[list[str]]) -> int:
     """The columns end with the last one that has a heading, or is filled in most rows."""
     filled = Counter(i for row in rows for i, cell in enumerate(row) if cell.strip())
     return 1 + max(i for i, cell in enumerate(rows[0]) if cell.strip() or filled[i] > len(rows) / 2)
 
 
-def _repeats(row: Sequence[str], header: Sequence[str]) -> bool:
+def _repeats_header(row: Sequence[str], header: Sequence[str]) -> bool:
     """Whether a row is the header again, as where two exports were joined."""
     pairs = zip(row, header, strict=False)
     alike = (len(a) <= len(b) + 3 and plain_name(a) == plain_name(b) for a, b in pairs)
     return len(row) >= len(header) > 0 and all(alike)
 
 
-def _first_row(rows: Sequence[Sequence[str]], named: Sequence[Column]) -> tuple[int, bool]:
+def _find_first_row(rows: Sequence[Sequence[str]], named: Sequence[Column]) -> tuple[int, bool]:
     """Where the table starts, and whether that row is a header."""
     given = {plain_name(name) for name in named if isinstance(name, str) and not name.isdigit()}
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     usual = Counter(filled).most_common(1)[0][0]
     cells = [[plain_name(cell[:200]) for cell in row] for row in rows]
-    counts = Counter(place for row in cells for place in enumerate(row))
+    counts = Counter((i, cell) for row in cells for i, cell in enumerate(row))
 
-    def novel(start: int) -> list[bool]:
-        """Whether each cell is alone in its column. Labels recur; headings do not."""
-        copies = cells.count(cells[start])
-        return [not cell or counts[i, cell] == copies for i, cell in enumerate(cells[start])]
+    def are_unique(row: list[str]) -> list[bool]:
+        """Whether each cell is alone in its column. Labels recur, but headings do not."""
+        copies = cells.count(row)  # the whole header may be repeated
+        return [not cell or counts[i, cell] == copies for i, cell in enumerate(row)]
 
-    headings = {}
+    # Of the rows above the data, the header is the one with the most familiar names.
+    scores = {}
     for start, row in enumerate(cells[:_DEEPEST_HEADER]):
-        known = [cell in given or is_familiar(cell, "text", "label", "other") for cell in row]
-        pairs = list(zip(known, novel(start), strict=True))
-        if filled[start] >= min(usual, 2):
-            if not all(map(any, pairs)):
-                break  # the data has begun
-            if (True, True) in pairs:
-                headings[start] = sum(known)
-    if headings:
-        return max(headings, key=headings.__getitem__), True
+        if filled[start] < min(usual, 2):
+            continue  # a title
+        known = np.array([x in given or is_familiar(x, "text", "label", "other") for x in row])
+        unique = np.array(are_unique(row))
+        if not (known | unique).all():
+            break  # the data has begun
+        if (known & unique).any():
+            scores[start] = known.sum()
+    if scores:
+        return max(scores, key=scores.__getitem__), True
+
+    # With no familiar name, the table starts at its first full row, which may look like a header.
     enough = usual - 1 if usual > 2 else usual  # an index column may have no heading
     start = next(i for i, count in enumerate(filled) if count >= enough)
     if cells[start] == [str(i) for i in range(len(cells[start]))]:  # pandas' default header
         return start, True
-    return start, filled[start] > 1 and all(novel(start)) and _reads_as_header(rows[start:])
+    could_be_header = filled[start] > 1 and all(are_unique(cells[start]))
+    return start, could_be_header and _reads_as_header(rows[start:])
 
 
 def _reads_as_header(rows: Sequence[Sequence[str]]) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError, counted
-from grandma_lib.data.columns import cell_text, mean_words, sampled
+from grandma_lib.data.columns import cell_text, mean_words, sample_cells
 from grandma_lib.text.languages import ENGLISH, is_plainly_foreign
 from grandma_lib.text.repair import (
     repair,
@@ -19,13 +19,13 @@ from grandma_lib.text.stripping import find_marks
 
 MAX_CHARACTERS = 1_000_000
 MAX_LOADED = 500_000_000  # characters in all the texts of a corpus
-_CLEANED = 0.2  # of the texts: careless cleaning may leave a mark, such as a curly quote, in these
+_LEFT_AFTER_CLEANING = 0.2  # the share of cleaned texts that may keep a mark, such as a curly quote
 # A byte that fitted no character, or Mac Roman's marks read as Windows-1252, or the reverse.
 _GARBLED = re.compile("\ufffd|[a-z][ÕÓŽÈÖ]| [Ðñó] |nít\\b|[Ii]tís\\b")
 
 
-def has_text(column: pd.Series) -> np.ndarray:
-    """Whether each cell holds anything to read. At least one must."""
+def rows_with_text(column: pd.Series) -> np.ndarray:
+    """The positions of the cells that hold anything to read. At least one must."""
     filled = np.zeros(len(column), dtype=bool)
     for row, text in enumerate(map(cell_text, column.array)):
         if len(text) > MAX_CHARACTERS:
@@ -33,10 +33,10 @@ def has_text(column: pd.Series) -> np.ndarray:
                 f"Text {row + 1} has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}. "
                 "Shorten it, look for an unclosed quote or, for a book, give unit='paragraph'."
             )
-        filled[row] = text[:1].isalnum() or bool(repair(text))
+        filled[row] = text[:1].isalnum() or bool(repair(text))  # the first test saves time
     if not filled.any():
         raise GrandmaError(f"The column {column.name!r} holds no text. Fill it, or name another.")
-    return filled
+    return np.flatnonzero(filled)
 
 
 def is_row_of_totals(table: pd.DataFrame, text: int, row: int) -> bool:
@@ -48,34 +48,38 @@ def is_row_of_totals(table: pd.DataFrame, text: int, row: int) -> bool:
     return table.shape[1] > 1 and not (shared & (cells.iloc[row] != "")).any()
 
 
-def marked_column(
-    table: pd.DataFrame, places: dict[str, int], texts: pd.Series, guessed: bool
+def find_marked_column(
+    table: pd.DataFrame, positions: dict[str, int], texts: pd.Series, is_named: bool
 ) -> str | None:
-    """Another column of texts, if it has marks and the chosen texts seem cleaned of theirs."""
-    others = [table.iloc[:, i] for i in range(table.shape[1]) if i not in places.values()]
-    if not others or _share_with_marks(texts) > (_CLEANED if guessed else 0):
+    """Another column of texts, if it has marks and the chosen texts seem to have lost theirs."""
+    others = [table.iloc[:, i] for i in range(table.shape[1]) if i not in positions.values()]
+    if not others or _share_with_marks(texts) > (0 if is_named else _LEFT_AFTER_CLEANING):
         return None
-    as_long = (other for other in others if mean_words(other) > mean_words(texts) / 2)
-    return next((str(other.name) for other in as_long if _share_with_marks(other) > 0.5), None)
+    for other in others:
+        if mean_words(other) > mean_words(texts) / 2 and _share_with_marks(other) > 0.5:
+            return str(other.name)
+    return None
 
 
 def _share_with_marks(column: pd.Series) -> float:
-    return float(np.mean([bool(find_marks(str(cell)[:2000])) for cell in sampled(column)]))
+    return float(np.mean([bool(find_marks(str(cell)[:2000])) for cell in sample_cells(column)]))
 
 
-def repaired(column: pd.Series, notes: list[str]) -> list[str]:
+def repair_column(column: pd.Series, notes: list[str]) -> list[str]:
     """The texts as their writers saw them, with a note of each kind of repair."""
-    texts = []
-    escaped = misread = 0
     if sum(len(cell_text(cell)) for cell in column.array) > MAX_LOADED:
         raise GrandmaError(f"The texts pass the limit of {MAX_LOADED:,} characters. Set `rows`.")
     cells = list(map(cell_text, column.tolist()))
     every_break = writes_breaks_as_escapes(cells)
+    texts = []
+    escaped = misread = 0
     for cell in cells:
-        reread = undo_misreading(cell)
-        unescaped = undo_escapes(reread, every_break)
-        misread += reread != cell
-        escaped += unescaped != reread
+        decoded = undo_misreading(cell)
+        unescaped = undo_escapes(decoded, every_break)
+        if decoded != cell:
+            misread += 1
+        if unescaped != decoded:
+            escaped += 1
         texts.append(tidy(unescaped))
     if escaped:
         notes.append(
@@ -90,32 +94,33 @@ def repaired(column: pd.Series, notes: list[str]) -> list[str]:
 
 
 def cautions(frame: pd.DataFrame, language: str) -> list[str]:
-    """What is kept, but should be known."""
-    found = []
+    """Warnings about repeated texts, tiny classes, a wrong encoding and a wrong language."""
+    notes = []
     texts = frame["text"].tolist()
-    lowered = pd.Series([hash(text.lower()) for text in texts], frame.index)
+    hashes = pd.Series([hash(text.lower()) for text in texts], frame.index)
     if "split" in frame:
-        tested = lowered[frame["split"] == "test"]
-        if copies := tested.isin(lowered[frame["split"] == "train"]).sum():
-            found.append(f"{copies:,} test texts also occur in train. The given split leaves them.")
-    elif copies := lowered.duplicated().sum():
-        found.append(
+        tested = hashes[frame["split"] == "test"]
+        if copies := tested.isin(hashes[frame["split"] == "train"]).sum():
+            notes.append(f"{copies:,} test texts also occur in train. The given split leaves them.")
+    elif copies := hashes.duplicated().sum():
+        notes.append(
             f"{copies:,} texts repeat an earlier one. No random split separates the copies."
         )
-    for label, count in frame["label"].value_counts().items():
-        if label and count < max(10, len(frame) / 20 / frame["label"].nunique()):
+    class_sizes = frame["label"].value_counts()
+    for label, count in class_sizes.items():
+        if label and count < max(10, class_sizes.mean() / 20):
             harm = "it is too small to split" if count < 2 else "its scores will be noisy"
-            found.append(
+            notes.append(
                 f"The class {label!r} is tiny ({counted(count, 'row')}), so {harm}. "
                 "`mapping` can merge it or leave it out."
             )
     if garbled := sum(not text.isascii() and bool(_GARBLED.search(text)) for text in texts):
-        found.append(
+        notes.append(
             f"Signs of wrong decoding, such as \ufffd or donÕt, remain in "
             f"{counted(garbled, 'text')}. If the file is not UTF-8, name its `encoding`."
         )
     if language == ENGLISH and is_plainly_foreign(texts):
-        found.append(
+        notes.append(
             "The texts seem not to be English. Give `language`, for its own rules and vectors."
         )
-    return found
+    return notes

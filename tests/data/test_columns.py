@@ -9,6 +9,7 @@ import pytest
 import grandma_lib as gl
 from grandma_lib.data import sources
 from grandma_lib.data.loading import load_audited
+from tests.data.support import labelled
 
 N = 240
 ROW = np.arange(N)
@@ -72,6 +73,15 @@ def test_a_column_called_text_needs_no_words():
 def test_the_label_is_the_familiar_column_of_classes(label, classes, rival):
     corpus = read(utterance=TEXTS, **{rival: MOODS, label: [f"c{i % classes}" for i in ROW]})
     assert (corpus.columns["label"], len(corpus.classes)) == (label, classes)
+
+
+@pytest.mark.parametrize("rivals", [("gold", "predicted_label"), ("Emotion", "Sentiment")])
+def test_two_columns_that_could_be_the_label_are_refused_unless_one_is_called_so(rivals):
+    frame = labelled(*"ab" * 6).rename(columns={"label": rivals[0]})
+    frame[rivals[1]] = list("bba") * 4
+    with pytest.raises(gl.GrandmaError, match="could be '{}' or '{}'".format(*rivals)):
+        gl.load_corpus(frame)
+    assert gl.load_corpus(frame.rename(columns={rivals[0]: "Label"})).columns["label"] == "Label"
 
 
 @pytest.mark.parametrize("name", ["likes", "fine_label", "rating", "product", "user_score"])
@@ -149,6 +159,13 @@ def test_a_qualtrics_export_gives_its_data_rows(saved, columns):
     assert (list(corpus.frame["text"]), corpus.classes) == (TEXTS, ["bad", "good"])
 
 
+def test_a_qualtrics_workbook_has_no_row_of_ids_and_other_tables_may_have_a_start_date(saved):
+    rows = [f'2024-01-01 10:{i},"{TEXTS[i]}",{MOODS[i]}' for i in ROW]
+    for above in ("StartDate,Q1,Q2\nStart Date,What now?,Overall?", "Visits\nStart Date,Q1,Q2"):
+        corpus = gl.load_corpus(saved("a.csv", "\n".join([above, *rows])), "Q1", "Q2")
+        assert (list(corpus.frame["text"]), corpus.classes) == (TEXTS, ["bad", "good"])
+
+
 @pytest.mark.parametrize("mark", [".", "?", ""])
 @pytest.mark.parametrize("order", [["text", "label"], ["label", "text"]])
 def test_a_first_row_with_a_rare_label_is_no_header(saved, mark, order):
@@ -176,10 +193,8 @@ def test_a_csv_file_may_have_a_space_after_each_comma(saved, load):
 
 
 def test_a_column_of_lists_is_not_the_text():
-    assert (
-        read(words=[text.split() for text in TEXTS], said=TEXTS, label=MOODS).columns["text"]
-        == "said"
-    )
+    corpus = read(words=[text.split() for text in TEXTS], remark=TEXTS, label=MOODS)
+    assert corpus.columns["text"] == "remark"
 
 
 @pytest.mark.parametrize("name", ["lines.txt", "lines.label", "lines.csv"])
