@@ -45,26 +45,25 @@ _NEXT_WORD = regex.compile(r"""[)\]"”’']*(?:[^\S\n]*\n)?[^\S\n]*[(\["“‘'
 
 
 def owns_dot(before: str, word: str, after: str) -> bool:
-    """Decide from the token `before` the word, and the text `after` the dot."""
+    """Whether a word owns its dot, judging by the token `before` it and the text `after` it."""
     following = _NEXT_WORD.match(after)[1]
     if not following or after.startswith("."):  # the end of a paragraph, or an ellipsis
         return False
-    short = word.lower()
+    lowered = word.lower()
     names_a_thing = word.istitle() or before.lower() in _DETERMINERS
-    numbered = short in _BEFORE_A_NUMBER or (short in _WORDS_BEFORE_A_NUMBER and names_a_thing)
+    numbered = lowered in _BEFORE_A_NUMBER or (lowered in _WORDS_BEFORE_A_NUMBER and names_a_thing)
     if numbered and regex.match(r" ?#?[A-Z]{0,3}\d", after):
         return True
     if len(word) == 1 and word.isupper():
         return _is_initial(before, word, following, after)
-    if short in _LEADING:
-        return short != "dr" or not (following.istitle() and following.lower() in OPENERS)
+    if lowered in _LEADING:
+        return lowered != "dr" or not (following.istitle() and following.lower() in OPENERS)
     if word in _TITLES:
         return following.istitle() and following.lower() not in OPENERS
-    if short in _AFTER_A_NUMBER:
+    if lowered in _AFTER_A_NUMBER:
         return before[-1:].isdigit() and (following.islower() or following in ",;")
-    if (before, word) == ("et", "al"):
-        return not _opens_a_sentence(word, following)
-    if short in _SHORT or word in _SHORT_WITH_A_CAPITAL or _DOTTED.fullmatch(short):
+    is_listed = lowered in _SHORT or word in _SHORT_WITH_A_CAPITAL or (before, word) == ("et", "al")
+    if is_listed or _DOTTED.fullmatch(lowered):
         return not _opens_a_sentence(word, following)
     return False
 
@@ -78,9 +77,8 @@ def _is_initial(before: str, letter: str, following: str, after: str) -> bool:
 
 
 def _opens_a_sentence(abbreviation: str, following: str) -> bool:
-    if not following[0].isupper() or regex.fullmatch(
-        r"(?!To|Yester)\w+day", following
-    ):  # 5 p.m. Monday
+    is_weekday = regex.fullmatch(r"(?!To|Yester)\w+day", following)  # 5 p.m. Monday
+    if is_weekday or not following[0].isupper():
         return False
     names_follow = abbreviation not in ("etc", "al", "a.m", "p.m")  # U.S. Navy; 12 oz. Coke
     return following.lower() in OPENERS or not names_follow

@@ -23,7 +23,7 @@ class Condition:
     reshape: str | None = None  # done to the parsed tree: a key of `trees.tree.RESHAPES`
     tested_as: str | None = None  # the condition of the test rows, where it differs
     mixed_with: str | None = None  # the condition of a random half of the training rows
-    edit: Edit | None = None  # a user's function, which comes before all else
+    edit: Edit | None = None  # a user's function, which is applied first
     lowered: bool = False  # a transcript has no capitals either
 
     def __call__(self, text: str) -> str:
@@ -97,7 +97,7 @@ def condition_named(name: str) -> Condition:
 
 
 def _respaced(old: list[Token], new: list[str]) -> list[Token]:
-    """`new` as tokens. Those that were there keep their gaps, and a new mark hangs on its word."""
+    """`new` as tokens. Those that were there keep their gaps, and a new mark follows its word."""
     tokens: list[Token] = []
     matcher = SequenceMatcher(None, [token.text for token in old], new)
     dropped = False

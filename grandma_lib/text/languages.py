@@ -1,4 +1,4 @@
-"""Languages other than English: spaCy's rules for their words, and how to tell them."""
+"""Languages other than English: spaCy's rules for their words, and how to recognise them."""
 
 import re
 from collections.abc import Sequence
@@ -67,10 +67,11 @@ def is_listed(spelling: str, language: str) -> bool:
 
 
 def owns_dot(word: str, after: str, language: str) -> bool:
-    """Whether a dot belongs to the word before it. One that also ends a sentence does not."""
-    if not (found := _NEXT_WORD.match(after)):
+    """Whether a dot belongs to the word before it. A dot that also ends a sentence does not."""
+    match = _NEXT_WORD.match(after)
+    if not match:
         return False
-    following = found[1]
+    following = match[1]
     if following.istitle() and following.lower() in _spacy(language).Defaults.stop_words:
         return False  # such as "Dann", which opens a sentence
     if word.isdecimal():
@@ -80,7 +81,7 @@ def owns_dot(word: str, after: str, language: str) -> bool:
 
 
 def is_plainly_foreign(texts: Sequence[str]) -> bool:
-    """Whether texts are mostly in another script, or full of another language's small words."""
+    """Whether texts are mostly in another script, or full of another language's stop words."""
     sample = " ".join(text[:1000] for text in texts[:: len(texts) // _SAMPLE + 1]).lower()
     letters = len(regex.findall(r"\p{L}", sample))
     if letters < _ENOUGH_LETTERS:
@@ -90,14 +91,14 @@ def is_plainly_foreign(texts: Sequence[str]) -> bool:
     words = regex.findall(r"\p{L}{2,}", sample)
     if sum(word in _ENGLISH_WORDS for word in words) >= 0.08 * len(words):
         return False
-    english = _small_words(ENGLISH)
+    english = _stop_words(ENGLISH)
     for language in _NEIGHBOURS:
-        theirs = _small_words(language) - english
-        found = [word for word in words if word in theirs]
-        if len(found) > 0.2 * len(words) and len(set(found)) >= 4:
+        theirs = _stop_words(language) - english
+        hits = [word for word in words if word in theirs]
+        if len(hits) > 0.2 * len(words) and len(set(hits)) >= 4:
             return True
     return False
 
 
-def _small_words(language: str) -> set[str]:
+def _stop_words(language: str) -> set[str]:
     return set(import_module(f"spacy.lang.{language}.stop_words").STOP_WORDS)

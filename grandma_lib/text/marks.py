@@ -26,7 +26,7 @@ EMOTICON = re.compile(
 )
 # Unicode files these under punctuation, but each is read aloud as a word.
 READ_AS_WORDS = "%&#@‰§％＆＃＠"
-# All that people type for an apostrophe.
+# Every character that people type for an apostrophe.
 APOSTROPHES = "'’‘‛`´ʼ′＇"
 
 KINDS = {
@@ -50,7 +50,7 @@ _PLURALS = {
     "ellipsis": "ellipses",
     "other": "rare marks",
 }
-# Any other mark, of whatever script, goes by its Unicode name or else by its category.
+# Any other mark, of whatever script, is classified by its Unicode name or else its category.
 _KIND_BY_NAME = {
     "QUOTATION": "quote",
     "APOSTROPHE": "quote",
@@ -80,7 +80,7 @@ def plain(token: str) -> str:
 
 def unescape(text: str) -> str:
     """Turn Treebank spellings such as -LRB- back into brackets."""
-    return SPELLING.sub(lambda found: BRACKET_SPELLINGS[found[0].upper()], text)
+    return SPELLING.sub(lambda match: BRACKET_SPELLINGS[match[0].upper()], text)
 
 
 def is_mark_character(character: str) -> bool:

@@ -42,10 +42,10 @@ def tidy(text: str) -> str:
 
 
 def writes_breaks_as_escapes(texts: Iterable[str]) -> bool:
-    r"""Whether these texts have `\n` for a line break, as Yelp's files do: mostly, it surely is."""
-    escapes = (found for text in texts if "\\n" in text for found in ESCAPE.finditer(text))
-    sorts = Counter(found.lastgroup for found in escapes if found[0].endswith("\\n"))
-    return sorts["line"] > max(2, 2 * sorts["unsure"])
+    r"""Whether `\n` stands for a line break here, as in Yelp's files: most cases clearly do."""
+    escapes = (match for text in texts if "\\n" in text for match in ESCAPE.finditer(text))
+    counts = Counter(match.lastgroup for match in escapes if match[0].endswith("\\n"))
+    return counts["line"] > max(2, 2 * counts["unsure"])
 
 
 def undo_escapes(text: str, every_break: bool = False) -> str:
@@ -53,7 +53,7 @@ def undo_escapes(text: str, every_break: bool = False) -> str:
 
     A `\n` that may start a word, as in `yes\no`, stays too, unless `every_break` is set.
     """
-    text = ESCAPE.sub(partial(_meant, every_break=every_break), text)
+    text = ESCAPE.sub(partial(_decode_escape, every_break=every_break), text)
     if text.isascii():
         return text
     # This joins the two halves of an escaped emoji, and drops a half that stands alone.
@@ -67,7 +67,7 @@ def undo_misreading(text: str) -> str:
     return fix_c1_controls(ftfy.fix_encoding(text))
 
 
-def _meant(escape: regex.Match[str], every_break: bool) -> str:
+def _decode_escape(escape: regex.Match[str], every_break: bool) -> str:
     match escape.lastgroup:
         case "unsure" if every_break:
             return "\n"

@@ -1,20 +1,21 @@
 """Find the words and the marks in a text.
 
-Saved models and the published study were made under the first `rules`, and still read by them.
-Those lack the three `_SECOND` patterns, keep a clause of Chinese whole, and cut `wed` and `id` up.
+The published study and older saved models use the first version of the `rules`. That version lacks
+the three `_SECOND` patterns, keeps a Chinese clause in one piece, and splits `wed` and `id`.
 """
 
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import regex
 
 from grandma_lib.core.settings import TOKEN_RULES
 from grandma_lib.text import languages
 from grandma_lib.text.abbreviations import owns_dot
+from grandma_lib.text.clitics import split_word
 from grandma_lib.text.languages import ENGLISH
 from grandma_lib.text.marks import (
     APOSTROPHES,
@@ -45,8 +46,8 @@ _SECOND_ENDINGS = r"(?: (?<=\p{Hebrew})׳ | (?<=\p{Tibetan})[་༌] )?"  # ג׳
 # Scripts with no spaces between their words are cut into characters, and Tibetan into syllables.
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _SYLLABLE = regex.compile(rf"(?={UNSPACED})\X|(?:(?!{UNSPACED})[^་༌])+[་༌]?|[་༌]")
-# spaCy's rules split `well-made` and leave `great!Loved` whole, so this pattern first separates
-# marks from words, and spaCy then splits only words: `Let's`, `don't`, `$5`.
+# spaCy's tokenizer splits `well-made` and leaves `great!Loved` whole. So this pattern separates
+# marks from words first, and only then are words such as `Let's` and `$5` split further.
 _PIECE = rf"""
 (?P<tag> </?[A-Za-z][\w:-]{{0,30}} (?:\s[^<>=]{{0,30}}=[^<>]{{0,300}}|\ )? /?>     # <b>
 ) | (?P<whole>
@@ -77,8 +78,8 @@ _PIECE = rf"""
 """
 _PLAIN_WORDS = re.compile(r"(?:\s*+([A-Za-z]++(?:['’-][a-z]++)*+)(?=\s(?!\.)))++")
 _QUOTED = re.compile(r"[$£€(\[.…]*[^\W_]")  # what an opening quote stands before
-_CONTEXT = 40  # characters after a dot that can tell whose it is
-_LONGEST_SPLIT = 60  # spaCy's time grows with the square of a word's length
+_CONTEXT = 40  # how many characters after a dot help to decide whether it ends a sentence
+_LONGEST_SPLIT = 60  # the time to split a word grows with the square of its length
 
 
 class Token(NamedTuple):
@@ -90,30 +91,28 @@ class Token(NamedTuple):
 
 def scan(text: str, rules: int = TOKEN_RULES, language: str = ENGLISH) -> Iterator[Token]:
     """Every word and mark of a text, in order."""
-    tokens: list[Token] = []
-    done = 0
-    for start, end, sort in _pieces(text, rules, language):
+    tokens: list[Token] = []  # those of the last piece, which an elision may still extend
+    previous_end = 0
+    for start, end, kind in _pieces(text, rules, language):
         piece = text[start:end]
-        if sort == "elision":
+        if kind == "elision":
             tokens[-1] = Token(tokens[-1].text + piece, tokens[-1].gap)
         else:
             yield from tokens
-            if sort == "tag":
-                first, *rest = piece.split()
+            if kind == "word":
+                first, *rest = _split(piece, rules, language)
             else:
-                first, *rest = (
-                    _split(piece, rules, language) if sort == "word" else [piece.replace(" ", "")]
-                )
-            tokens = [Token(first, _gap(text[done:start]))]
-            tokens += [Token(part, " " if sort == "tag" else "") for part in rest]
-        done = end
+                first, *rest = piece.split() if kind == "tag" else [piece.replace(" ", "")]
+            tokens = [Token(first, _gap(text[previous_end:start]))]
+            tokens += [Token(part, " " if kind == "tag" else "") for part in rest]
+        previous_end = end
     yield from tokens
 
 
-def mark_places(text: str, language: str) -> list[tuple[int, int]]:
+def mark_spans(text: str, language: str) -> list[tuple[int, int]]:
     """The start and end of each mark. Much faster than `scan`, as it passes over plain words."""
     pieces = _pieces(text, TOKEN_RULES, language, skip_words=True)
-    return [(a, b) for a, b, sort in pieces if sort == "mark" and is_mark_character(text[a])]
+    return [(a, b) for a, b, kind in pieces if kind == "mark" and is_mark_character(text[a])]
 
 
 @cache
@@ -126,7 +125,7 @@ def _pattern(rules: int) -> regex.Pattern[str]:
 def _pieces(
     text: str, rules: int, language: str, skip_words: bool = False
 ) -> Iterator[tuple[int, int, str]]:
-    """The start, end and sort of each piece: a group of `_PIECE`, or an "elision"."""
+    """The start, end and kind of each piece: a group of `_PIECE`, or an "elision"."""
     end = 0
     previous = ""
     quoted = False
@@ -134,21 +133,22 @@ def _pieces(
         if skip_words and (skipped := _PLAIN_WORDS.match(text, end)):
             end = skipped.end()
             previous = skipped[1]
-        if not (found := _pattern(rules).search(text, end)):
+        match = _pattern(rules).search(text, end)
+        if not match:
             return
-        start, end = found.span()
-        sort = str(found.lastgroup)
-        if sort != "mark" and text.startswith(".", end):
-            if _owns_dot(previous, found[0], text[end + 1 : end + _CONTEXT], language):
+        start, end = match.span()
+        kind = str(match.lastgroup)
+        if kind != "mark" and text.startswith(".", end):
+            if _owns_dot(previous, match[0], text[end + 1 : end + _CONTEXT], language):
                 end += 1
-                sort = "whole"
-        elif found[0] in ("'", "‘", "’"):
+                kind = "whole"
+        elif match[0] in ("'", "‘", "’"):
             if not quoted and _is_elided(previous, text[max(0, start - 2) : start], language):
-                sort = "elision"  # the dogs' bowls; goin'
+                kind = "elision"  # the dogs' bowls; goin'
             else:
                 quoted = not quoted and bool(_QUOTED.match(text, end))
-        previous = found[0]
-        yield start, end, sort
+        previous = match[0]
+        yield start, end, kind
 
 
 def _owns_dot(before: str, word: str, after: str, language: str) -> bool:
@@ -177,29 +177,11 @@ def _split(word: str, rules: int, language: str) -> tuple[str, ...]:
         return (word,) if any(map(is_mark, syllables)) else tuple(syllables)
     if len(word) > _LONGEST_SPLIT:
         return (word,)
-    usual = plain(word).replace('"', "'")
+    spelling = plain(word).replace('"', "'")
     if language == ENGLISH:
-        lengths = [len(token) for token in _splitter(rules)(usual)]
+        lengths = [len(part) for part in split_word(spelling, rules)]
     else:
-        lengths = languages.lengths_of_words(usual, language)
+        lengths = languages.lengths_of_words(spelling, language)
     edges = [0, *accumulate(lengths)]
     parts = tuple(word[start:end] for start, end in pairwise(edges))
     return (word,) if any(map(is_mark, parts)) else parts
-
-
-@cache
-def _splitter(rules: int) -> Any:
-    """A spaCy tokenizer made from English rules alone, with no model."""
-    from spacy.lang.en import English
-    from spacy.tokenizer import Tokenizer
-    from spacy.vocab import Vocab
-
-    exceptions = English.Defaults.tokenizer_exceptions
-    # spaCy also takes `wed`, `id` and `im` for contractions that have lost their apostrophe.
-    wanted = r"\w+'[\w']*\w|(?i:cannot|gonna|gotta)|\d\w+" if rules > 1 else r"\w[\w']*\w"
-    return Tokenizer(
-        Vocab(),
-        rules={w: parts for w, parts in exceptions.items() if regex.fullmatch(wanted, w)},
-        prefix_search=regex.compile(r"^\p{Sc}(?=[-.]?\d)").search,
-        suffix_search=regex.compile(r"(?i)(?<=\w)(?:'(?:s|re|ve|ll|d|m)|n't|%)$").search,
-    )

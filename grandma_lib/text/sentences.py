@@ -25,7 +25,7 @@ _AFTER_A_TITLE = frozenset("is was has had and or".split())  # Airplane! is a fi
 
 @dataclass
 class _Sentence:
-    """What has been seen of the sentence at hand."""
+    """What has been seen so far of the current sentence."""
 
     start: int
     ending: str | None = None  # the kind of the mark that may have ended it
@@ -34,11 +34,11 @@ class _Sentence:
 
 
 def sentence_starts(tokens: Sequence[Token], rules: int) -> list[int]:
-    """The place of the first token of each sentence."""
+    """The position of the first token of each sentence."""
     starts = [0]
     sentence = _Sentence(0)
     closing = _closing_marks(tokens)
-    bracketed = _bracketed(tokens)
+    bracketed = _inside_brackets(tokens)
     numbers = _list_numbers(tokens)
     for i, (text, gap) in enumerate(tokens):
         kind = kind_of(text)
@@ -46,7 +46,7 @@ def sentence_starts(tokens: Sequence[Token], rules: int) -> list[int]:
         starts_here = gap == "\n" or (i in numbers and tokens[i - 1].text != ":")
         if sentence.ending and not trailing:
             is_over = rules > 1 and _has_its_speaker(tokens, i, sentence)
-            starts_here |= not bracketed[i] and (is_over or not _goes_on(tokens, i, sentence))
+            starts_here |= not bracketed[i] and (is_over or not _continues(tokens, i, sentence))
             sentence.ending = None
         if starts_here and i:
             starts.append(i)
@@ -57,29 +57,30 @@ def sentence_starts(tokens: Sequence[Token], rules: int) -> list[int]:
     return starts
 
 
-def _has_its_speaker(tokens: Sequence[Token], place: int, sentence: _Sentence) -> bool:
-    """Whether a quotation was introduced, as by *He asked:*, so that no *I said* belongs to it."""
-    if not sentence.closed or not tokens[place].text[0].isupper():
+def _has_its_speaker(tokens: Sequence[Token], position: int, sentence: _Sentence) -> bool:
+    """Whether a quotation has an introduction, such as *He asked:*, and so needs no *I said*."""
+    if not sentence.closed or not tokens[position].text[0].isupper():
         return False
-    said = [token.text for token in tokens[sentence.start : sentence.ended_at]]
-    opening = next((i for i, text in enumerate(said) if text in _OPENING), 0)
-    return opening > 1 and bool(_SPEECH.search(" ".join(said[: opening - 1])))
+    texts = [token.text for token in tokens[sentence.start : sentence.ended_at]]
+    opening = next((i for i, text in enumerate(texts) if text in _OPENING), 0)
+    return opening > 1 and bool(_SPEECH.search(" ".join(texts[: opening - 1])))
 
 
-def _goes_on(tokens: Sequence[Token], place: int, sentence: _Sentence) -> bool:
-    """Whether the token at this place continues a sentence that seemed to have ended."""
-    text = tokens[place].text
-    ahead = [token.text for token in tokens[place : place + 5]]
+def _continues(tokens: Sequence[Token], position: int, sentence: _Sentence) -> bool:
+    """Whether the token at this position continues a sentence that seemed to have ended."""
+    text = tokens[position].text
+    ahead = [token.text for token in tokens[position : position + 5]]
     if kind_of(text) in ("comma", "semicolon", "colon"):
         return True
     if sentence.ending == "stop":
         return False
     if kind_of(text) == "dash":  # The cake—wow!—was huge
-        glued = not tokens[place].gap
-        return glued or sentence.closed or sentence.ending == "ellipsis" or _then_lower(ahead)
+        glued = not tokens[position].gap
+        lower_follows = len(ahead) > 1 and ahead[1].islower()
+        return glued or sentence.closed or sentence.ending == "ellipsis" or lower_follows
     if sentence.ending == "ellipsis":
         return text[0].islower()
-    if sentence.closed and tokens[place - 1].text == ")":  # We ate (finally!) Anna's cake
+    if sentence.closed and tokens[position - 1].text == ")":  # We ate (finally!) Anna's cake
         aside = tokens[sentence.start].text != "("
         return text[0].islower() or (aside and (text == "I" or text.lower() not in OPENERS))
     if sentence.closed:  # "Why?" she asked; "Too hot!" I said
@@ -88,10 +89,6 @@ def _goes_on(tokens: Sequence[Token], place: int, sentence: _Sentence) -> bool:
     if last_word < 0 or not text[0].islower() or not tokens[last_word].text.istitle():
         return False
     return text in _AFTER_A_TITLE if last_word == sentence.start else text not in ("i", "the")
-
-
-def _then_lower(ahead: list[str]) -> bool:
-    return len(ahead) > 1 and ahead[1].islower()
 
 
 def _is_decoration(text: str) -> bool:
@@ -115,7 +112,7 @@ def _closing_marks(tokens: Sequence[Token]) -> list[bool]:
     return closing
 
 
-def _bracketed(tokens: Sequence[Token]) -> list[bool]:
+def _inside_brackets(tokens: Sequence[Token]) -> list[bool]:
     """Whether each token stands between a ( and its ), within one paragraph."""
     changes = [0] * (len(tokens) + 1)
     opened: list[int] = []
@@ -131,10 +128,10 @@ def _bracketed(tokens: Sequence[Token]) -> list[bool]:
 
 
 def _list_numbers(tokens: Sequence[Token]) -> set[int]:
-    """The places of the numbers and letters that head the items of a list: 1. Food 2. Wine"""
+    """The positions of the numbers and letters that head the items of a list: 1. Food 2. Wine"""
     dotted = [i for i in range(len(tokens) - 2) if tokens[i + 1].text == "."]
     has_second = any(tokens[i].text == "2" for i in dotted)
-    places: set[int] = set()
+    positions: set[int] = set()
     expected = ""
     for earlier, i in pairwise([-1, *dotted]):
         text, gap = tokens[i]
@@ -142,10 +139,10 @@ def _list_numbers(tokens: Sequence[Token]) -> set[int]:
         at_a_break = opens_paragraph or kind_of(tokens[i - 1].text) in ENDINGS
         if text.isdecimal() and len(text) <= 2:
             first = text == "1" and (at_a_break or (has_second and tokens[i - 1].text == ":"))
-            later = text == expected and (at_a_break or earlier in places)
+            later = text == expected and (at_a_break or earlier in positions)
             if opens_paragraph or first or later:
-                places.add(i)
+                positions.add(i)
                 expected = str(int(text) + 1)
         elif at_a_break and regex.fullmatch(r"[a-h]|[ivx]{1,4}|[IVX]{1,4}", text):
-            places.add(i)
-    return places
+            positions.add(i)
+    return positions

@@ -1,7 +1,7 @@
 """Remove marks: from a text, in place, or from the tokens that our own models read.
 
 `tokenize` first repairs a text. Someone else's model must get the text unrepaired, so here a
-text's marks are found by their places in it, and every other character stays as it was typed.
+text's marks are found by their positions in it, and every other character stays as it was typed.
 """
 
 from bisect import bisect_right
@@ -15,13 +15,13 @@ from grandma_lib.core.errors import choose, require_text
 from grandma_lib.text.languages import ENGLISH, parse_language
 from grandma_lib.text.marks import KINDS, SPELLING, kind_of, unescape
 from grandma_lib.text.repair import ESCAPE, undo_escapes
-from grandma_lib.text.scanner import UNSPACED, Token, mark_places
+from grandma_lib.text.scanner import UNSPACED, Token, mark_spans
 from grandma_lib.text.tokens import ARMENIAN_MARKS
 
 ALL_MARKS = tuple(KINDS)
-_WORDS_OWN_END = regex.compile(r"\p{L}[.'’]")  # as in U.S. and dogs'
-_SPACES = {" ", "\xa0", "\u202f"}  # French sets a mark off by one that allows no line break
-_RUNS_ON = regex.compile(UNSPACED)
+_ABBREVIATION_END = regex.compile(r"\p{L}[.'’]")  # as in U.S. and dogs'
+_SPACES = {" ", "\xa0", "\u202f"}  # French puts a no-break space before some marks
+_UNSPACED = regex.compile(UNSPACED)
 
 
 class Mark(NamedTuple):
@@ -35,35 +35,35 @@ class Mark(NamedTuple):
 
 def find_marks(text: str, language: str = ENGLISH) -> list[Mark]:
     """The marks of a text, in order."""
-    seen, typed_place = _as_seen(text)
+    seen, to_typed = _as_seen(text)
     marks = []
-    for start, end in mark_places(seen, language):
+    for start, end in mark_spans(seen, language):
         mark = seen[start:end].replace(" ", "")
-        marks.append(Mark(mark, kind_of(mark) or "other", typed_place(start), typed_place(end)))
+        marks.append(Mark(mark, kind_of(mark) or "other", to_typed(start), to_typed(end)))
     return marks
 
 
 def _as_seen(text: str) -> tuple[str, Callable[[int], int]]:
-    """A text with its escapes undone, and a function from a place in that to the place as typed."""
+    """A text with its escapes undone, and a map from its positions to those of the typed text."""
     pieces = []
-    places = [0]
+    positions = [0]
     shifts = [0]
     done = 0
     escapes = sorted([*ESCAPE.finditer(text), *SPELLING.finditer(text)], key=lambda m: m.start())
     for escape in escapes:
         if escape.start() >= done:
-            meant = unescape(undo_escapes(escape[0]))
-            pieces += [text[done : escape.start()], meant]
+            decoded = unescape(undo_escapes(escape[0]))
+            pieces += [text[done : escape.start()], decoded]
             done = escape.end()
-            shifts.append(shifts[-1] + len(escape[0]) - len(meant))
-            places.append(done - shifts[-1])
+            shifts.append(shifts[-1] + len(escape[0]) - len(decoded))
+            positions.append(done - shifts[-1])
     seen = "".join([*pieces, text[done:]])
     seen = seen if seen.isascii() else fix_c1_controls(seen)
-    return seen, lambda place: place + shifts[bisect_right(places, place) - 1]
+    return seen, lambda position: position + shifts[bisect_right(positions, position) - 1]
 
 
 def without(text: str, marks: Sequence[Mark]) -> str:
-    """A text less these marks. One that stood alone takes a space with it; words never fuse."""
+    """Remove these marks. A mark between spaces takes one with it, and words never run together."""
     pieces: list[str] = []
     done = 0
     for mark, following in zip(marks, [*marks[1:], None], strict=False):
@@ -73,7 +73,7 @@ def without(text: str, marks: Sequence[Mark]) -> str:
         if following and following.start == done:
             continue
         before = pieces[-1][-1:] if pieces else ""
-        if pieces and _WORDS_OWN_END.search(pieces[-1][-2:]):
+        if pieces and _ABBREVIATION_END.search(pieces[-1][-2:]):
             before = pieces[-1][-2]
         after = text[done : done + 1]
         if before in _SPACES and not after.strip():
@@ -87,10 +87,10 @@ def without(text: str, marks: Sequence[Mark]) -> str:
 
 
 def _would_fuse(*neighbours: str) -> bool:
-    """Whether these characters belong to words, in a script that parts its words by spaces."""
+    """Whether these characters belong to words, in a script that puts spaces between words."""
     if not all(map(str.strip, neighbours)) or any(map(kind_of, neighbours)):
         return False
-    return not all(map(_RUNS_ON.match, neighbours))
+    return not all(map(_UNSPACED.match, neighbours))
 
 
 def strip(text: str, kind: str | Sequence[str] | None = None, language: str | None = None) -> str:
@@ -104,8 +104,9 @@ def strip(text: str, kind: str | Sequence[str] | None = None, language: str | No
     Returns:
         The text without them. Every other character stays as it was.
     """
-    asked = ALL_MARKS if kind is None else kind if isinstance(kind, list | tuple) else [kind]
-    kinds = {choose("kind of mark", one, KINDS) for one in asked}
+    kind = ALL_MARKS if kind is None else kind
+    names = kind if isinstance(kind, list | tuple) else [kind]
+    kinds = {choose("kind of mark", name, KINDS) for name in names}
     text = require_text(text)
     language = parse_language(language)
     # Once a mark has gone, the dot of an abbreviation before it may end the sentence.

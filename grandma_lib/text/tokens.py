@@ -37,14 +37,16 @@ def tokenize(
 
     White space and invisible characters are never tokens.
     """
+    text = repair(require_text(text), every_break=rules == 1)
     if rules == 1:
-        text = _INVISIBLE.sub("", repair(require_text(text), every_break=True))
-    elif not (text := repair(require_text(text))).isascii():
+        text = _INVISIBLE.sub("", text)
+    elif not text.isascii():
         text = _MARK_IN_A_WORD.sub(r"\2\1", _INVISIBLE_OUTSIDE_WORDS.sub("", text))
     tokens = []
     words = 0
     for token in scan(_UNPRINTABLE.sub(" ", unescape(text)), rules, language):
-        words += not is_mark(token.text)
+        if not is_mark(token.text):
+            words += 1
         if max_words is not None and words > max_words:
             break
         tokens.append(token)
@@ -52,18 +54,18 @@ def tokenize(
 
 
 def sentences(tokens: Sequence[Token], rules: int = TOKEN_RULES) -> Sentences:
-    """The tokens' texts, sentence by sentence. Marks alone are no sentence."""
-    found: Sentences = []
-    has_words = False  # the last sentence found
+    """The tokens' texts, sentence by sentence. Marks with no word join a neighbouring sentence."""
+    result: Sentences = []
+    seen_a_word = False
     for start, end in pairwise([*sentence_starts(tokens, rules), len(tokens)]):
         sentence = [token.text for token in tokens[start:end]]
-        wordy = not all(map(is_mark, sentence))
-        if found and not (wordy and has_words):
-            found[-1] += sentence
+        has_a_word = not all(map(is_mark, sentence))
+        if result and not (has_a_word and seen_a_word):
+            result[-1] += sentence
         elif sentence:
-            found.append(sentence)
-        has_words |= wordy
-    return found
+            result.append(sentence)
+        seen_a_word |= has_a_word
+    return result
 
 
 def join(tokens: Iterable[Token]) -> str:
@@ -72,7 +74,7 @@ def join(tokens: Iterable[Token]) -> str:
 
 
 def as_written(tokens: Sequence[Token]) -> str:
-    """Tokens as people write them. A corpus that was split, as in "is n't it ?", is closed up."""
+    """Tokens as people write them. Pre-split text like "is n't it ?" loses the extra spaces."""
     was_split = all(token.gap for token in tokens[1:] if is_mark(token.text))
     closed = []
     quoted = False

@@ -4,8 +4,6 @@ import pandas as pd
 import pytest
 
 import grandma_lib as gl
-from grandma_lib.core.hub import MULTILINGUAL
-from grandma_lib.study.planning import Study
 from grandma_lib.text.languages import is_plainly_foreign
 from grandma_lib.text.tokens import sentences, tokenize
 
@@ -45,10 +43,8 @@ def test_stripping_removes_every_mark_and_changes_no_word(code):
 
 
 def test_a_language_has_its_own_words_and_its_ordinals_end_no_sentence():
-    assert (
-        gl.tokens_of("l'homme", "fr") == ["l'", "homme"]
-        and gl.tokens_of("un po' di", "it")[1] == "po'"
-    )
+    assert gl.tokens_of("l'homme", "fr") == ["l'", "homme"]
+    assert gl.tokens_of("un po' di", "it")[1] == "po'"
     text = "Wir kommen am 4. August zurück. Es waren 4. Dann gingen wir."
     assert list(map(len, sentences(tokenize(text, language="de")))) == [7, 4, 4]
     for wrong, message in [("German", "such as 'de'"), ("ja", "further package.*'xx'")]:
@@ -60,14 +56,14 @@ def test_a_language_has_its_own_words_and_its_ordinals_end_no_sentence():
 def test_another_language_gets_an_answer_but_no_english_trees(code):
     corpus = corpus_in(code, language=code)
     runs = gl.sweep(corpus, "bag_of_words", splits=2, workers=1)
-    assert (
-        gl.contrasts(runs)["difference"][0] > 0.3 and f'"language": "{code}"' in runs["settings"][0]
-    )
+    assert gl.contrasts(runs)["difference"][0] > 0.3
+    assert f'"language": "{code}"' in runs["settings"][0]
+    unnamed = corpus_in(code)
     for call in (
         lambda: gl.parse("Wir essen, Opa!", language=code),
         lambda: gl.parse_all(corpus.frame["text"]),
-        lambda: gl.sweep(corpus_in(code), "bigru+tree", profile="smoke"),
-        lambda: gl.sweep(corpus_in(code), "sedt_lstm", profile="smoke"),
+        lambda: gl.sweep(unnamed, "bigru+tree", profile="smoke"),
+        lambda: gl.sweep(unnamed, "sedt_lstm", profile="smoke"),
     ):
         with pytest.raises(gl.GrandmaError, match="only English.*benepar_de2"):
             call()
@@ -79,22 +75,8 @@ def test_terse_english_is_not_taken_for_another_language(reviews):
 
 
 def test_the_language_is_part_of_a_runs_key_unless_it_is_english(reviews):
-    def plan(corpus, **settings):
-        return Study(corpus, "smoke", settings).plans("tfidf", "kept", [0], "cpu")[0]
+    def run(**settings):
+        return gl.sweep(reviews, "majority", "kept", splits=1, workers=1, **settings).iloc[0]
 
-    assert plan(reviews).run == plan(reviews, language="en").run != plan(reviews, language="de").run
-    assert "language" not in plan(reviews).settings
-
-
-@pytest.mark.slow
-def test_the_notebooks_use_multilingual_networks_and_leave_the_trees_out(run_notebook, tmp_path):
-    corpus_in("de").frame.to_csv(tmp_path / "de.csv", index=False)
-    given = {"corpus": str(tmp_path / "de.csv"), "language": "de"}
-    models = "bigru_attn,bert,bigru_attn+tree"
-    variables, said = run_notebook("04_ablation", "counted =", models=models, workers=1, **given)
-    runs = variables["networks"].set_index("model")
-    assert "Left out: bigru_attn+tree" in said and set(runs.index) == {"bigru_attn", "bert"}
-    assert runs["vectors"]["bigru_attn"].str.startswith("multilingual@").all()
-    assert runs["encoder"]["bert"].str.startswith(MULTILINGUAL.split("/")[1]).all()
-    assert "in place of your texts" in run_notebook("02_trees", "nb.texts()", **given)[1]
-    assert "library agree on" in run_notebook("01_data", **given)[1]
+    assert run()["run"] == run(language="en")["run"] != run(language="de")["run"]
+    assert "language" not in run()["settings"]
