@@ -54,7 +54,8 @@ def ask(
     usage = usage_of(loaded)
     conditions = ["stripped", *(f"no_{kind}" for kind in usage.common_kinds), *TRANSCRIPTS]
     runs = sweep(loaded, MODEL, ["kept", *conditions], splits, workers=workers, seed=seed)
-    if len(errors := runs["error"].dropna()):
+    errors = runs["error"].dropna()
+    if len(errors):
         raise GrandmaError(
             f"{len(errors)} of {len(runs)} runs failed, the first with {errors.iloc[0]}"
         )

@@ -52,7 +52,7 @@ class Findings:
 
     @property
     def classes(self) -> pd.DataFrame:
-        """What stripping does to each class, the largest loss first. `clear` is a test's result."""
+        """What stripping does to each class, the largest loss first. `clear` means significant."""
         rows = self.by_class[self.by_class["condition"] == "stripped"]
         rows = rows.assign(clear=rows["p_holm"] < ALPHA)
         return rows.sort_values("difference", ascending=False, kind="stable")
@@ -115,8 +115,9 @@ def _recall_gains(arms: Arms, condition: str, classes: list[str]) -> pd.DataFram
     rows = []
     for label in filter(arms.classes.__contains__, classes):  # a given test part may lack a class
         in_class = cells.stratum == arms.classes[label]
-        own = Cells(*(part[in_class] for part in cells))
-        gain = judge(per_row(own._replace(stratum=np.zeros_like(own.stratum))), 0).clipped()
+        class_cells = Cells(*(part[in_class] for part in cells))
+        as_one_stratum = class_cells._replace(stratum=np.zeros_like(class_cells.stratum))
+        gain = judge(per_row(as_one_stratum), 0).clipped()
         rows.append((condition, label, gain.difference, gain.low, gain.high, gain.p_value))
     table = pd.DataFrame(rows, columns="condition label difference low high p_value".split())
     table["p_holm"] = holm(list(table.pop("p_value")))

@@ -47,45 +47,52 @@ def name_of(condition: str) -> str:
     return "all marks" if condition == "stripped" else in_plural(condition.removeprefix("no_"))
 
 
-def overall(found: Findings, source: str) -> list[str]:
+def short_meaning(row: Any) -> str:
+    """The verdict of a comparison, in few enough words to fit beside the figure."""
+    is_too_little = Verdict(row.verdict).is_effect and row.within_margin
+    return f"{row.verdict}, but too little" if is_too_little else meaning(row)
+
+
+def overall(findings: Findings, source: str) -> list[str]:
     """Should the punctuation be kept, and what does stripping it cost?"""
-    row = found.row("stripped")
-    size = f"{in_points(row.difference, row.low, row.high)} of {score_name(found.results)}"
-    if found.already_stripped:
+    row = findings.row("stripped")
+    size = f"{in_points(row.difference, row.low, row.high)} of {score_name(findings.results)}"
+    if findings.already_stripped:
         details = [
-            f"In {source}, {found.usage.punctuated:.0%} of the texts contain a comma, a full "
+            f"In {source}, {findings.usage.punctuated:.0%} of the texts contain a comma, a full "
             f"stop, a question mark or an exclamation mark. The marks that are left add {size}.",
             "This says nothing about what punctuation would add. If the texts were cleaned, ask "
             "again with the originals.",
         ]
     else:
         details = [f"On {source}, punctuation adds {size}: {meaning(row)}. {grounds(row)}".strip()]
-    named = _classes_named(found).head(_CLASSES_IN_A_HEADLINE)
+    named = _classes_named(findings).head(_CLASSES_IN_A_HEADLINE)
     details += map(_about_class, named.itertuples())
-    details += [_about_giveaway(found.giveaway)] if found.giveaway else []
+    if findings.giveaway:
+        details.append(_about_giveaway(findings.giveaway))
     opening = (
         "Why no verdict?" if Verdict(row.verdict).reason else "Why no verdict on some details?"
     )
-    details += [*reasons(found.results, opening), *scales(found.results[:1])]
-    return [" ".join([_advice(found), *_reservations(found)]), *details]
+    details += [*reasons(findings.results, opening), *scales(findings.results[:1])]
+    return [" ".join([_advice(findings), *_reservations(findings)]), *details]
 
 
-def figure_title(found: Findings) -> str:
+def figure_title(findings: Findings) -> str:
     """The figure's first line, in words."""
-    row = found.row("stripped")
-    if found.already_stripped:
+    row = findings.row("stripped")
+    if findings.already_stripped:
         return "These texts have almost no punctuation left to remove"
     return f"Overall, punctuation adds {points(row.difference)}: {meaning(row)}"
 
 
-def _advice(found: Findings) -> str:
-    row = found.row("stripped")
-    if found.already_stripped:
+def _advice(findings: Findings) -> str:
+    row = findings.row("stripped")
+    if findings.already_stripped:
         return "The punctuation is already gone from most of these texts, or was never there."
-    if found.helps("stripped"):
+    if findings.helps("stripped"):
         return "Keep the punctuation."
-    if len(found.classes_helped):
-        classes = _class_names(list(found.classes_helped["label"]))
+    if len(findings.classes_helped):
+        classes = _class_names(list(findings.classes_helped["label"]))
         if matters(row):
             return f"Stripping the punctuation is better overall, but worse for {classes}."
         return f"Keep the punctuation if you need to recognise {classes}."
@@ -98,28 +105,28 @@ def _advice(found: Findings) -> str:
     return "These texts give no overall verdict on punctuation."
 
 
-def _reservations(found: Findings) -> list[str]:
+def _reservations(findings: Findings) -> list[str]:
     """The findings further down that the advice alone would hide."""
-    sentences = ["But one mark nearly gives the label away."] if found.giveaway else []
-    if found.helps("stripped") or len(found.classes_helped):
+    sentences = ["But one mark nearly gives the label away."] if findings.giveaway else []
+    if findings.helps("stripped") or len(findings.classes_helped):
         return sentences
-    if len(named := _classes_named(found)):
+    if len(named := _classes_named(findings)):
         effect = "It hurts" if named["clear"].all() else "It may still help with"
         sentences.append(f"{effect} {_class_names(list(named['label']))}.")
-    if kinds := found.helpful_kinds:
+    if kinds := findings.helpful_kinds:
         sentences.append(f"Removing only the {listed(list(map(in_plural, kinds)))} does harm.")
-    if found.helps("transcript"):
+    if findings.helps("transcript"):
         sentences.append("A model that is trained with the marks needs them at test time too.")
     return sentences
 
 
-def _classes_named(found: Findings) -> pd.DataFrame:
+def _classes_named(findings: Findings) -> pd.DataFrame:
     """The classes whose result differs from the overall one, and so belong in the headline."""
-    if found.helps("stripped"):
-        return found.classes[:0]
-    if len(found.classes_helped) or matters(found.row("stripped")):
-        return found.classes_helped
-    return found.classes_hurt if len(found.classes_hurt) else found.classes_in_doubt
+    if findings.helps("stripped"):
+        return findings.classes[:0]
+    if len(findings.classes_helped) or matters(findings.row("stripped")):
+        return findings.classes_helped
+    return findings.classes_hurt if len(findings.classes_hurt) else findings.classes_in_doubt
 
 
 def _class_names(labels: list[str]) -> str:
@@ -146,40 +153,40 @@ def _about_giveaway(giveaway: Giveaway) -> str:
     )
 
 
-def by_kind(found: Findings) -> list[str]:
+def by_kind(findings: Findings) -> list[str]:
     """Which kinds of mark carry the gain?"""
     headline = "No single kind of mark gives a clear gain that matters while the others are kept."
-    if kinds := found.helpful_kinds:
+    if kinds := findings.helpful_kinds:
         headline = f"{listed(list(map(in_plural, kinds))).capitalize()} clearly help."
-    rows = [found.row(f"no_{kind}") for kind in found.usage.common_kinds]
+    rows = [findings.row(f"no_{kind}") for kind in findings.usage.common_kinds]
     rows.sort(key=lambda row: -row.difference)
     overlap = "One mark can stand in for another, so these gains need not add up to the total."
-    return [headline, *(_line(row, found.margin) for row in rows), overlap]
+    return [headline, *(_line(row, findings.margin) for row in rows), overlap]
 
 
-def by_class(found: Findings) -> list[str]:
+def by_class(findings: Findings) -> list[str]:
     """Which classes suffer without the marks?"""
     headline = "No class clearly loses more than the margin without the marks."
-    if labels := list(found.classes_helped["label"]):
+    if labels := list(findings.classes_helped["label"]):
         headline = f"Without the marks, the model more often misses {_class_names(labels)}."
-    clear = found.classes.query("clear")
-    shown = (clear if len(clear) else found.classes).head(_CLASSES_LISTED)
+    clear = findings.classes.query("clear")
+    shown = (clear if len(clear) else findings.classes).head(_CLASSES_LISTED)
     recall = "A class's recall is the share of its texts that the model recognises."
     return [headline, *map(_about_class, shown.itertuples()), recall]
 
 
-def on_transcripts(found: Findings) -> list[str]:
+def on_transcripts(findings: Findings) -> list[str]:
     """What happens if the model is given transcripts, and does mixed training help with that?"""
-    row = found.row("transcript")
+    row = findings.row("transcript")
     if matters(row):
-        outcome = "worse" if found.helps("transcript") else "better"
+        outcome = "worse" if findings.helps("transcript") else "better"
         headline = f"A model that is trained with punctuation does {outcome} on transcripts."
     elif row.within_margin:
         headline = "A model that is trained on these texts does about as well on transcripts."
     else:
         headline = "These texts cannot settle how a model would do on transcripts."
     lines = [
-        _line(found.row(condition), found.margin, f"{explanation} (“{name}”)")
+        _line(findings.row(condition), findings.margin, f"{explanation} (“{name}”)")
         for condition, (name, explanation) in _TRANSCRIPTS.items()
     ]
     return [headline, *lines]

@@ -48,21 +48,22 @@ def usage_of(corpus: Corpus) -> Usage:
     """Count the marks in a sample of each class."""
     shuffled = corpus.frame.sample(frac=1, random_state=0)
     sample = shuffled.groupby("label").head(max(_LEAST_OF_A_CLASS, _SAMPLE // len(corpus.classes)))
-    labels = sample["label"].to_numpy()
     sizes = corpus.frame["label"].value_counts()
     habits = [_habits(text, corpus.language) for text in sample["text"]]
 
     def by_class(wanted: set[Habit]) -> pd.Series:
         """The share of each class's texts that have any of these habits."""
-        return pd.Series([bool(own & wanted) for own in habits]).groupby(labels).mean()
+        has_any = pd.Series([not wanted.isdisjoint(present) for present in habits])
+        return has_any.groupby(sample["label"].to_numpy()).mean()
 
     candidates = [Habit(kind, at_end) for at_end in (False, True) for kind in [*KINDS, None]]
     shares = {habit: by_class({habit}) for habit in candidates}
     giveaways = filter(None, (_giveaway(habit, shares[habit], sizes) for habit in candidates))
+    punctuated = by_class({Habit(kind, False) for kind in _SENTENCE_MARKS})
     return Usage(
         common_kinds=[kind for kind in KINDS if shares[Habit(kind, False)].max() >= _RARE],
-        punctuated=_pooled(by_class({Habit(kind, False) for kind in _SENTENCE_MARKS}), sizes),
-        giveaway=max(giveaways, key=lambda one: abs(one.share - one.share_of_others), default=None),
+        punctuated=_pool(punctuated, sizes),
+        giveaway=max(giveaways, key=_gap, default=None),
     )
 
 
@@ -81,11 +82,15 @@ def _giveaway(habit: Habit, shares: pd.Series, sizes: pd.Series) -> Giveaway | N
     if min(sizes[side.index].sum() for side in sides) < _ENOUGH_TEXTS:
         return None
     named, others = sorted(sides, key=lambda side: (len(side), sizes[side.index].sum()))
-    found = Giveaway(habit, list(named.index), _pooled(named, sizes), _pooled(others, sizes))
-    return found if abs(found.share - found.share_of_others) >= _GIVEAWAY_GAP else None
+    giveaway = Giveaway(habit, list(named.index), _pool(named, sizes), _pool(others, sizes))
+    return giveaway if _gap(giveaway) >= _GIVEAWAY_GAP else None
 
 
-def _pooled(shares: pd.Series, sizes: pd.Series) -> float:
+def _gap(giveaway: Giveaway) -> float:
+    return abs(giveaway.share - giveaway.share_of_others)
+
+
+def _pool(shares: pd.Series, sizes: pd.Series) -> float:
     """Some classes' shares as one share of all their texts."""
     weights = sizes[shares.index]
     return float((shares * weights).sum() / weights.sum())

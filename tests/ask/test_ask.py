@@ -11,7 +11,6 @@ import pandas as pd
 import pytest
 
 import grandma_lib as gl
-from grandma_lib.batch.parameters import meant
 from grandma_lib.stats.verdicts import Verdict
 from grandma_lib.stats.words import MANY_COMPARISONS, points
 from tests.support import dead_links, grandma
@@ -21,10 +20,10 @@ def texts(rows=600, loud=True):
     draw = random.Random(0)
     ends = {"joy": "!" if loud else ".", "calm": ".", "<b>anger": " awful."}
     labels = draw.choices(list(ends if loud else ["calm", "<b>anger"]), k=rows)
-    said = [
+    lines = [
         f"Well, <i>dish {i} is{' here' * draw.randint(0, 3)}{ends[x]}" for i, x in enumerate(labels)
     ]
-    return pd.DataFrame({"text": said, "label": labels})
+    return pd.DataFrame({"text": lines, "label": labels})
 
 
 @pytest.fixture(scope="module")
@@ -40,8 +39,8 @@ def news(rows, draw):
     """Two classes that their words tell apart, with commas and stops that tell nothing."""
     labels = draw.choices(["sport", "business"], k=rows)
     words = "the a new old big local first last long short early late".split()
-    said = [f"{' '.join(draw.choices(words, k=6))}, {label} today." for label in labels]
-    return pd.DataFrame({"text": said, "label": labels})
+    lines = [f"{' '.join(draw.choices(words, k=6))}, {label} today." for label in labels]
+    return pd.DataFrame({"text": lines, "label": labels})
 
 
 def test_it_says_how_well_it_predicted_a_network_on_new_tasks(report):
@@ -55,7 +54,8 @@ def test_the_answer_starts_with_the_columns_and_the_rows_left_out():
     report = gl.ask(frame, splits=2, workers=1)
     first_line = repr(report).splitlines()[0]
     assert all(part in first_line for part in ("'review'", "'mood'", "no group", "1 row"))
-    assert report._repr_html_().index("mood") < report._repr_html_().index("<b>")
+    page = report._repr_html_()
+    assert page.index("mood") < page.index("<b>") and page.count("Left out 1 row") == 1
     assert len(report.corpus) == 199
     assert report.by_class[["low", "high"]].abs().max().max() <= 1
 
@@ -73,10 +73,10 @@ def test_the_text_the_figure_and_the_table_give_one_sign_and_one_verdict(report)
 
 
 def test_an_interval_that_excludes_zero_with_no_effect_gets_its_reason(report):
-    results = report._found.results.copy()
+    results = report._findings.results.copy()
     doubtful = {"low": 0.001, "high": 0.05, "verdict": "inconclusive", "within_margin": False}
     results.loc[results["condition"] == "mixed", list(doubtful)] = list(doubtful.values())
-    changed = replace(report, _found=replace(report._found, results=results))
+    changed = replace(report, _findings=replace(report._findings, results=results))
     assert MANY_COMPARISONS in changed.transcripts.plain
     assert MANY_COMPARISONS not in report.transcripts.plain
 
@@ -109,8 +109,8 @@ def test_a_source_that_has_lost_its_final_stop_is_noticed(classes):
     frame["label"] = list(classes) * (400 // len(classes))
     second_source = frame["label"].isin(["b", "d"])
     frame.loc[second_source, "text"] = frame["text"].str.removesuffix(".")
-    report = gl.ask(frame, workers=1)
-    giveaway = report._found.giveaway
+    report = gl.ask(frame, splits=2, workers=1)
+    giveaway = report._findings.giveaway
     assert giveaway.habit == ("stop", True) and {giveaway.share, giveaway.share_of_others} == {0, 1}
     assert "gives the label away" in headline(report.summary)
 
@@ -118,7 +118,7 @@ def test_a_source_that_has_lost_its_final_stop_is_noticed(classes):
 def test_a_model_that_learns_nothing_is_explained_once():
     frame = news(300, random.Random(0))
     frame["label"] = random.Random(1).choices("ab", k=300)
-    report = gl.ask(frame, workers=1)
+    report = gl.ask(frame, splits=2, workers=1)
     assert set(report.table["verdict"]) == {Verdict.LEARNED_LITTLE}
     page = html.unescape(report._repr_html_())
     assert page.count(Verdict.LEARNED_LITTLE.reason) == 1 and "epochs" not in page
@@ -148,8 +148,8 @@ def test_it_names_the_mark_and_the_class_and_shows_the_users_texts(report):
 def test_one_mark_that_carries_the_gain_is_named():
     frame = texts()
     frame["text"] = frame["text"].str.removesuffix(".")
-    said = repr(gl.ask(frame, workers=1).marks)
-    assert said.startswith("Exclamation marks") and "! | joy | calm" in said
+    marks = repr(gl.ask(frame, workers=1).marks)
+    assert marks.startswith("Exclamation marks") and "! | joy | calm" in marks
 
 
 def test_where_marks_do_nothing_it_says_so_and_a_dominant_class_changes_the_score():
@@ -167,12 +167,13 @@ def test_the_saved_page_keeps_text_as_text_and_holds_no_result_of_ours(report, t
     assert page.count("<img") == 1 and "600 rows" in page and "MELD" not in page
     assert "&lt;i&gt;dish" in page and "<i>" not in page and "<b>anger" not in page
     assert page.index("Keep the punctuation") < page.index("<img") < page.index("<h2>")
+    assert report.details().html in page
     assert pd.read_csv(tmp_path / "ask_conditions.csv")["condition"][0] == "stripped"
 
 
 @pytest.mark.slow
 def test_the_command_prints_the_answer_with_no_download_and_its_page_is_a_report(tmp_path):
-    texts().rename(columns={"label": "my mood"}).to_csv(tmp_path / "my file.csv", index=False)
+    texts(200).rename(columns={"label": "my mood"}).to_csv(tmp_path / "my file.csv", index=False)
     offline = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path), "GRANDMA_CACHE": "cache"}
     done = grandma(
         "ask", "my file.csv", "--label", "my mood", cwd=tmp_path, env=os.environ | offline
@@ -184,9 +185,7 @@ def test_the_command_prints_the_answer_with_no_download_and_its_page_is_a_report
     assert "my file.csv" in page and dead_links(tmp_path / "out") == []
     command = re.search(r"grandma run 04[^<]*", page)[0].replace("&#x27;", "'")
     words = shlex.split(command)
-    given = {
-        name: meant(name, value) for name, value in zip(words[4:-2:3], words[5::3], strict=True)
-    }
+    given = dict(zip(words[4:-2:3], words[5::3], strict=True))
     assert given == {
         "rows": "all",
         "models": "bigru_attn",
