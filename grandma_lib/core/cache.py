@@ -47,9 +47,9 @@ def cache_folders() -> list[Path]:
         return [cache_folder()]
     folder = Path(shared).expanduser()
     inside = [folder / kind for kind in _KINDS if os.path.isdir(folder / kind)]
-    if not all(os.path.isdir(one) and os.access(one, os.R_OK) for one in [folder, *inside]):
+    if not all(os.path.isdir(path) and os.access(path, os.R_OK) for path in [folder, *inside]):
         raise GrandmaError(
-            f"The shared cache {shared!r} is no folder that you may read. Ask its owner to open "
+            f"The shared cache {shared!r} is not a folder that you may read. Ask its owner to open "
             "it, or correct GRANDMA_SHARED_CACHE."
         )
     return [cache_folder(), folder]
@@ -61,12 +61,12 @@ def private_folder(kind: str) -> Path:
     with suppress(OSError):  # whoever writes to it reports that
         if not folder.is_dir() or folder.stat().st_mode & 0o077:
             folder.mkdir(0o700, parents=True, exist_ok=True)
-            _close(folder.parent)
+            _make_private(folder.parent)
     return folder
 
 
-def _close(root: Path) -> None:
-    """The root is closed too, unless the user keeps other things in it."""
+def _make_private(root: Path) -> None:
+    """Close our folders to other users, and their root too unless it holds anything else."""
     ours = [path for path in root.iterdir() if path.name in _KINDS]
     for path in ours:
         path.chmod(0o700)
@@ -118,7 +118,7 @@ def atomic_write(path: Path) -> Iterator[Path]:
 
 
 def require_writable() -> None:
-    """Refuse a cache that could keep nothing, before any work is done for it."""
+    """Refuse a cache that cannot be written, before any work is done that would be lost."""
     probe = private_folder("runs") / f".{uuid.uuid4().hex}"
     try:
         with atomic_write(probe) as scratch:
@@ -147,7 +147,7 @@ def read(kind: str, key: str) -> bytes | None:
 
 
 def write(kind: str, key: str, value: bytes) -> None:
-    """Store an entry behind its checksum."""
+    """Store an entry, with its checksum in front."""
     with atomic_write(entry_path(kind, key)) as scratch:
         scratch.write_bytes(hashlib.sha256(value).digest() + value)
 
@@ -158,29 +158,29 @@ def cached_each(
     items: Sequence[T],
     compute: Callable[[list[T]], list[bytes]],
 ) -> list[bytes]:
-    """`compute` of each item, worked out only for those that the cache lacks.
+    """The value of each item. `compute` is called only for those that the cache lacks.
 
-    A cache that fills up costs a warning, and no result.
+    If the cache fills up, there is a warning, but every value is still returned.
     """
     keys = [key_of(identity, item) for item in items]
-    wanted = dict(zip(keys, items, strict=True))
-    found = {key: value for key in wanted if (value := read(kind, key)) is not None}
-    lengths = {key: len(str(wanted[key])) for key in wanted.keys() - found}
-    refusal = None
+    items_by_key = dict(zip(keys, items, strict=True))
+    values = {key: value for key in items_by_key if (value := read(kind, key)) is not None}
+    lengths = {key: len(str(items_by_key[key])) for key in items_by_key.keys() - values}
+    write_error = None
     with progress(len(lengths), kind) as bar:
         for chunk in _chunks(lengths):
-            found.update(zip(chunk, compute([wanted[key] for key in chunk]), strict=True))
+            values.update(zip(chunk, compute([items_by_key[key] for key in chunk]), strict=True))
             try:
                 for key in chunk:
-                    write(kind, key, found[key])
+                    write(kind, key, values[key])
             except GrandmaError as error:
-                refusal = error
+                write_error = error
             bar.update(len(chunk))
-    if refusal:
+    if write_error:
         warnings.warn(
-            f"The cache could not keep the {kind}. {refusal}", GrandmaWarning, stacklevel=2
+            f"The cache could not keep the {kind}. {write_error}", GrandmaWarning, stacklevel=2
         )
-    return [found[key] for key in keys]
+    return [values[key] for key in keys]
 
 
 def _chunks(lengths: dict[str, int]) -> Iterator[list[str]]:

@@ -11,8 +11,8 @@ from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import MAX_WHOLE, File, check_whole
 
 _BLOCK = 200_000
-_NOT_TEXT = re.compile(r"[\x01-\x08]|(?:[^\0]\0+){4}")  # beside a NUL; one alone is only padding
-# What spreadsheets and editors save. Given all that it knows, chardet misreads short files.
+_NOT_TEXT = re.compile(r"[\x01-\x08]|(?:[^\0]\0+){4}")  # a single NUL is only padding
+# The encodings that spreadsheets and editors use. With more to choose from, chardet errs more.
 _IN_USE = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253
     cp1254 cp1255 cp1256 cp1257 cp1258 cp874 iso8859-2 mac-roman gb18030 big5hkscs cp932
     euc_jis_2004 cp949""".split()
@@ -20,18 +20,18 @@ _REMEDY = " If accents or quotes look wrong, name the `encoding`, such as 'mac-r
 
 
 class TextFile:
-    """A file that can be read line by line, as often as need be. Every line end is a newline."""
+    """A file that can be read line by line, any number of times. Every line end is a newline."""
 
     def __init__(self, file: File, encoding: str | None = None) -> None:
         self.file = file
         self.name = file.name
-        self.named = encoding is not None
-        self.encoding = _checked(encoding) if encoding is not None else _guessed(file)
+        self.is_named = encoding is not None
+        self.encoding = _detect_encoding(file) if encoding is None else _parse_encoding(encoding)
 
     @property
     def note(self) -> str:
         """How the file is read, for the user."""
-        remedy = "" if self.named or self.encoding.startswith("utf") else _REMEDY
+        remedy = "" if self.is_named or self.encoding.startswith("utf") else _REMEDY
         return f"Read as {self.encoding.removesuffix('-sig')}.{remedy}"
 
     def lines(self) -> Iterator[str]:
@@ -78,7 +78,7 @@ def text_file(path: Path, encoding: str | None = None) -> TextFile:
     return TextFile(File.at(path).gunzipped(), encoding)
 
 
-def _checked(encoding: str) -> str:
+def _parse_encoding(encoding: str) -> str:
     try:
         "a".encode(encoding)
     except (LookupError, TypeError):
@@ -88,12 +88,12 @@ def _checked(encoding: str) -> str:
     return encoding.lower()
 
 
-def _guessed(file: File) -> str:
-    """chardet is shown the first block that is not plain ASCII, as only that can tell."""
+def _detect_encoding(file: File) -> str:
+    """Show chardet the first block that is not plain ASCII, since ASCII fits most encodings."""
     with file.open() as stream:
         blocks = iter(lambda: stream.read(_BLOCK) + stream.readline(_BLOCK), b"")
         block = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-    found = chardet.detect(
+    guess = chardet.detect(
         block, prefer_superset=True, max_bytes=2 * _BLOCK, include_encodings=_IN_USE
     )["encoding"]
-    return found.lower() if found and block else "utf-8"
+    return guess.lower() if guess and block else "utf-8"

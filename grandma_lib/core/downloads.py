@@ -13,7 +13,7 @@ _RETRIES = 2
 
 
 class Download(NamedTuple):
-    """An address, and the SHA-256 of what it should give. A zip may go by its own checksums."""
+    """An address and its file's SHA-256. A zip with none is checked by its own checksums."""
 
     url: str
     sha256: str | None
@@ -52,7 +52,7 @@ def fetch(download: Download, unzip: bool = False, folder: Path | None = None) -
     def transfer(url: str, scratch: str, _: object) -> None:
         tell(f"Downloading {url}")
         with progress(1, name, unit="B", unit_scale=True) as bar:
-            shown = not bar.disable and bar
+            shown = False if bar.disable else bar
             pooch.HTTPDownloader(progressbar=shown, chunk_size=1 << 16)(url, scratch, None)
         if sha256 is None:
             _check_zip(scratch)

@@ -47,7 +47,7 @@ def whole_number(name: str, value: object, least: int = 1) -> int:
 
 
 def require_name(what: str, name: object, taken: Iterable[str]) -> str:
-    """Return `name` if a user's own model or condition may go by it."""
+    """Return `name` if a user's own model or condition may be called that."""
     if not isinstance(name, str) or not re.fullmatch(r"\w[\w.-]*", name):
         raise GrandmaError(
             f"A {what} cannot be called {shortened(name)}. Use letters, digits and _."

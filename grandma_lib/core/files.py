@@ -11,7 +11,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from glob import glob
@@ -89,27 +89,26 @@ def bundled(name: str) -> Path:
 
 
 def existing_path(path: str | Path, what: str, otherwise: str = "") -> Path:
-    """`path`, if there is something there."""
-    try:
-        if str(path) and (found := Path(path).expanduser()).exists():
-            return found
-    except (OSError, RuntimeError):
-        pass  # not even a possible name: the message below fits that too
+    """Return `path` with any ~ expanded, or refuse it if nothing is there."""
+    with suppress(OSError, RuntimeError):  # the message below also fits an impossible name
+        expanded = Path(path).expanduser()
+        if str(path) and expanded.exists():
+            return expanded
     raise GrandmaError(f"No {what} at {shortened(str(path), 200)}. Check the path{otherwise}.")
 
 
 def typed_path(path: str) -> str:
-    """A path that was typed into a notebook or a widget, as it was meant.
+    """Resolve a path that was typed into a notebook or a widget.
 
     JupyterLab and nbval work in notebooks/, while papermill works where it was started. So from
     notebooks/ the folder above is tried too. "Copy as path" on Windows adds quotes.
     """
-    for spelt in (path, path.strip().strip("\"'")):
-        above = os.path.join("..", spelt)
-        if os.path.exists(os.path.expanduser(spelt)):
-            return spelt
-        if spelt and Path.cwd().name == "notebooks" and (os.path.exists(above) or glob(above)):
-            return spelt if glob(spelt) else above
+    for candidate in (path, path.strip().strip("\"'")):
+        above = os.path.join("..", candidate)
+        if os.path.exists(os.path.expanduser(candidate)):
+            return candidate
+        if candidate and Path.cwd().name == "notebooks" and (os.path.exists(above) or glob(above)):
+            return candidate if glob(candidate) else above
     return path.strip()
 
 
@@ -157,7 +156,7 @@ def gunzipped_together(name: str, files: Iterable[File]) -> list[File]:
 
 
 def visible_files(folder: Path, pattern: str = "*") -> list[Path]:
-    """The files anywhere under a folder, less the hidden, the unfinished and the set aside."""
+    """The files anywhere under a folder, except those that are hidden, unfinished or set aside."""
 
     def visible(file: Path) -> bool:
         parts = file.relative_to(folder).parts
@@ -185,7 +184,8 @@ def require_closed(folder: Path, names: Iterable[str]) -> None:
 def set_aside(out: Path, names: Sequence[str], reason: str) -> Path:
     """Move some of an output folder's files into a new folder under it, and say so."""
     require_closed(out, names)
-    aside = next(path for n in count(1) if not (path := out / EARLIER / str(n)).exists())
+    numbered = (out / EARLIER / str(number) for number in count(1))
+    aside = next(folder for folder in numbered if not folder.exists())
     for name in names:
         if (out / name).exists():
             (aside / name).parent.mkdir(parents=True, exist_ok=True)
@@ -198,12 +198,13 @@ def users_modules() -> list[ModuleType]:
     """The loaded modules that belong neither to Python, nor to an installed package, nor to us."""
     installed = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
     installed += (str(Path(__file__).parents[1]),)
-    found = []
+    modules = []
     for name, module in list(sys.modules.items()):
-        file = vars(module).get("__file__") or "" if type(module) is ModuleType else ""
-        if os.path.isabs(file) and not file.startswith(installed) and module.__name__ == name:
-            found.append(module)
-    return found
+        if type(module) is ModuleType:  # a lazy module's subclass would load itself if touched
+            file = vars(module).get("__file__") or ""
+            if os.path.isabs(file) and not file.startswith(installed) and module.__name__ == name:
+                modules.append(module)
+    return modules
 
 
 def holds_files(path: Path) -> bool:
@@ -213,11 +214,11 @@ def holds_files(path: Path) -> bool:
 
 @contextmanager
 def members(path: Path) -> Iterator[list[File]]:
-    """Every file but the hidden ones, read in place. A tar is read fastest in this order."""
+    """The visible files of a folder or archive, in the order that reads a tar fastest."""
     with unpacking(path.name):
         if path.is_dir():
-            found = filter(Path.is_file, path.rglob("*"))
-            yield _visible(path, (File.at(p, p.relative_to(path).as_posix()) for p in found))
+            paths = filter(Path.is_file, path.rglob("*"))
+            yield _visible(path, (File.at(p, p.relative_to(path).as_posix()) for p in paths))
         elif path.suffix.lower() == ".zip":
             with zipfile.ZipFile(path) as archive:
                 yield _visible(path, _in_zip(path, archive))
@@ -241,7 +242,7 @@ def _in_tar(tar: tarfile.TarFile) -> Iterator[File]:
 
 
 def _visible(path: Path, files: Iterable[File]) -> list[File]:
-    listed = list(islice(files, MAX_MEMBERS + 1))
-    if len(listed) > MAX_MEMBERS:
+    first_files = list(islice(files, MAX_MEMBERS + 1))
+    if len(first_files) > MAX_MEMBERS:
         raise GrandmaError(f"{path.name!r} has over {MAX_MEMBERS:,} files. Use a sample.")
-    return [file for file in listed if not any(map(_HIDDEN.match, file.path.parts))]
+    return [file for file in first_files if not any(map(_HIDDEN.match, file.path.parts))]

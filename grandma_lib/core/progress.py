@@ -45,7 +45,8 @@ def is_interactive() -> bool:
 def progress(total: float | None, description: str, **style: Any) -> tqdm:
     """A bar that appears once the work has taken a second, and goes when it is done."""
     hidden = total == 0 or not is_interactive()
-    style |= {"file": _Line(), "ncols": 80} if _kernel() else {}
+    if _kernel():
+        style |= {"file": _Line(), "ncols": 80}
     return tqdm(total=total, desc=description, disable=hidden, delay=1, leave=False, **style)
 
 

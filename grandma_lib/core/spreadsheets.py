@@ -1,4 +1,4 @@
-"""Tables as CSV files that a spreadsheet shows as they were written, and runs no cell of."""
+"""Write CSV files that a spreadsheet shows correctly, without running any cell as a formula."""
 
 import re
 from pathlib import Path
@@ -12,7 +12,7 @@ _FORMULA = r"\s*[=+\-@]"
 
 def csv_text(frame: pd.DataFrame) -> str:
     """A table, without its index. Excel reads UTF-8 only after a byte-order mark."""
-    safe = frame.map(quote_formula).rename(columns=quote_formula)
+    safe = frame.map(_quote_formula).rename(columns=_quote_formula)
     text = safe.to_csv(index=False, lineterminator="\n")
     return text if text.isascii() else f"\ufeff{text}"
 
@@ -23,12 +23,12 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
         scratch.write_bytes(csv_text(frame).encode())
 
 
-def quote_formula(cell: object) -> object:
+def _quote_formula(cell: object) -> object:
     """A spreadsheet would run a text such as =1+1. A leading apostrophe keeps it text."""
     risky = isinstance(cell, str) and re.match(_FORMULA, cell)
     return f"'{cell}" if risky and not re.fullmatch(r"[-+]?[\d.]+", str(cell)) else cell
 
 
 def unquote_formula(cell: str) -> str:
-    """A text as it was before `quote_formula`."""
+    """Remove the apostrophe that `csv_text` puts before a formula."""
     return re.sub(f"^'(?={_FORMULA})", "", cell)

@@ -8,7 +8,7 @@ from typing import Any
 
 from grandma_lib.core.errors import GrandmaWarning
 
-_OWN = "DejaVu Sans"  # matplotlib brings it along
+_DEFAULT_FONT = "DejaVu Sans"  # it comes with matplotlib
 _ESCAPES = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -32,16 +32,16 @@ def _family_with(character: str) -> str | None:
     from matplotlib import font_manager
 
     if character.isascii():
-        return _OWN
+        return _DEFAULT_FONT
     upright = (font for font in font_manager.fontManager.ttflist if font.style == "normal")
-    for font in sorted(upright, key=lambda font: (font.name != _OWN, font.name)):
+    for font in sorted(upright, key=lambda font: (font.name != _DEFAULT_FONT, font.name)):
         only_boxes = font.name.startswith("Last Resort")
         if not only_boxes and font_manager.get_font(font.fname).get_char_index(ord(character)):
             return font.name
     return None
 
 
-def code_of(character: str) -> str:
+def _code_point(character: str) -> str:
     """A character's number in Unicode, as in U+2B50."""
     return f"U+{ord(character):04X}"
 
@@ -50,7 +50,7 @@ def legible(text: str, stand_in: str | None = None) -> str:
     """A text in which each character that no font has is `stand_in`, or else its code."""
     lacking = [character for character in text if _family_with(character) is None]
     for character in dict.fromkeys(lacking):
-        shown = stand_in or f"[{code_of(character)}]"
+        shown = stand_in or f"[{_code_point(character)}]"
         text = text.replace(character, shown)
         note = f"No font that matplotlib can use has {character}, so it is drawn as {shown}."
         warnings.warn(f"{note} Install one, or export a tree as SVG.", GrandmaWarning, stacklevel=2)
@@ -62,22 +62,24 @@ def choose_fonts(figure: Any) -> None:
     from matplotlib.text import Text
 
     for text in figure.findobj(Text):
-        if needed := {_family_with(character) or _OWN for character in text.get_text()} - {_OWN}:
-            text.set_fontfamily([_OWN, *sorted(needed)])
+        families = {_family_with(character) for character in text.get_text()}
+        needed = {family for family in families if family and family != _DEFAULT_FONT}
+        if needed:
+            text.set_fontfamily([_DEFAULT_FONT, *sorted(needed)])
             text.set_fontweight("normal")  # a font's bold face often has fewer characters
 
 
 def latex_text(text: str) -> str:
     """Text that LaTeX will print as it is."""
     parts = _LIGATURE.split(unicodedata.normalize("NFC", text))[::2]
-    return r"\kern0pt{}".join("".join(map(_printed, part)) for part in parts)
+    return r"\kern0pt{}".join("".join(map(_latex_character, part)) for part in parts)
 
 
-def _printed(character: str) -> str:
+def _latex_character(character: str) -> str:
     accented = character < "\u0180" and _ACCENTED.fullmatch(unicodedata.normalize("NFD", character))
     if character.isascii() or character in _SIGNS or character in _ESCAPES or accented:
         return _ESCAPES.get(character, character)
-    # XeLaTeX and LuaLaTeX print the character if their font has it. Else its code stands there.
-    code = f"{{[{code_of(character)}]}}"
+    # XeLaTeX and LuaLaTeX print the character if their font has it. Otherwise we print its code.
+    code = f"{{[{_code_point(character)}]}}"
     if_in_font = rf"\iffontchar\font{ord(character)} {character}\else{code}\fi"
     return rf"\ifdefined\Umathchar{if_in_font}\else{code}\fi{{}}"

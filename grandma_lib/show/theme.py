@@ -1,6 +1,6 @@
 """The look of every figure: narrow and in large type, so that it reads on a phone or a projector.
 
-Whatever the user has set in matplotlib comes first, so a style for print is followed.
+The user's own matplotlib settings take priority over ours, so a journal's style is followed.
 Colours are safe for colour-blind readers.
 """
 
@@ -31,9 +31,9 @@ KEPT = "#0072b2"
 STRIPPED = "#d55e00"
 INK = "#333333"
 _WIDTH = 6.4  # inches
-_TYPE = 11  # points: the least type that is still about nine pixels high on a phone
-_LEAST_TYPE = 7  # that is legible in print
-_LETTERS = 56  # that fit across that width, in that type
+_FONT_SIZE = 11  # points: the smallest that is still metadata nine pixels high on a phone
+_SMALLEST_FONT = 7  # points: the smallest that is legible in print
+_LETTERS = 56  # how many fit across that width at that size
 _COLOURS = [KEPT, STRIPPED, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", INK, "#999999", "#882255"]
 # These write their ticks as formulas, as in a power of ten.
 _NUMBER_FORMATTERS = (
@@ -42,8 +42,8 @@ _NUMBER_FORMATTERS = (
     ticker.LogitFormatter,
     ticker.EngFormatter,
 )
-THEME: Any = {
-    "font.size": _TYPE,
+_THEME: Any = {
+    "font.size": _FONT_SIZE,
     "legend.columnspacing": 1.2,
     "legend.handletextpad": 0.5,
     "legend.frameon": False,
@@ -64,10 +64,11 @@ THEME: Any = {
 def style() -> Any:
     """Those of our settings that the user has left alone. A narrow figure gets smaller type."""
     now: Any = mpl.rcParams
-    usual: Any = mpl.rcParamsDefault
-    ours = {name: value for name, value in THEME.items() if now[name] in (usual[name], value)}
+    default: Any = mpl.rcParamsDefault
+    ours = {name: value for name, value in _THEME.items() if now[name] in (default[name], value)}
     if "font.size" in ours:
-        ours["font.size"] = max(_LEAST_TYPE, _TYPE * min(1, now["figure.figsize"][0] / _WIDTH))
+        relative_width = min(1, now["figure.figsize"][0] / _WIDTH)
+        ours["font.size"] = max(_SMALLEST_FONT, _FONT_SIZE * relative_width)
     return ours | {"text.parse_math": False}  # "$5 or $6" is text
 
 
@@ -81,8 +82,8 @@ themed: Any = _in_style()  # a decorator: draw in our style, without changing th
 
 
 def scale() -> float:
-    """How large the type is, against ours. Heights and marks grow and shrink with it."""
-    return mpl.rcParams["font.size"] / _TYPE
+    """The current font size relative to ours. Heights and markers are scaled by it."""
+    return mpl.rcParams["font.size"] / _FONT_SIZE
 
 
 def letters() -> int:
@@ -91,7 +92,7 @@ def letters() -> int:
 
 
 def titled(title: str, height: float) -> Figure:
-    """An empty figure, with `height` inches below its title if the type is ours."""
+    """An empty figure, with `height` inches below its title at our font size."""
     figure = Figure(figsize=(mpl.rcParams["figure.figsize"][0], height * scale()))
     add_title(figure, title)
     return figure
@@ -115,7 +116,7 @@ def dots(axes: Axes, rows: pd.DataFrame, value: str, linewidth: float = 1.6, **s
     axes.plot(middle, y, linestyle="", markeredgewidth=0.75, **marker)
 
 
-def _entries(legends: list[Legend]) -> list[tuple[Artist, str]]:
+def _legend_entries(legends: list[Legend]) -> list[tuple[Artist, str]]:
     """Each symbol with its label. seaborn packs several legends into one, whose `texts` then
     lists only the first, so we read the boxes that are drawn."""
     entries = []
@@ -138,14 +139,16 @@ def drawn(plot: Any) -> Figure:
         panels: list[Any] = figure.axes
         first_column = [axes for axes in panels if axes.get_subplotspec().is_first_col()]
         rows = sum(len(axes.get_yticklabels()) for axes in first_column)
-        entries = len(_entries(figure.legends))
+        entries = len(_legend_entries(figure.legends))
         figure.set_figheight(min(14, max(2.2, 1.1 + rows * min(0.8, 0.22 + 0.08 * entries))))
     else:
         figure = plot.figure
         pyplot.close(figure)  # else the notebook would show it again
     figure.set_figwidth(mpl.rcParams["figure.figsize"][0])
     figure.set_layout_engine("constrained")
-    keys = _entries([*figure.legends, *filter(None, (axes.get_legend() for axes in figure.axes))])
+    keys = _legend_entries(
+        [*figure.legends, *filter(None, (axes.get_legend() for axes in figure.axes))]
+    )
     figure.legends.clear()
     for axes in figure.axes:
         axes.legend_ = None
@@ -164,7 +167,7 @@ def drawn(plot: Any) -> Figure:
 
 
 def short(label: object, width: int = 36) -> str:
-    """A label that fits, and that can be drawn. A long one loses its middle."""
+    """A label that fits, and that the fonts can draw. A long label loses its middle."""
     text = str(label)
     if len(text) > width:
         text = f"{text[: width // 2]}…{text[len(text) - (width - 1) // 2 :]}"
@@ -193,15 +196,15 @@ def _sharing_a_label(labels: dict[str, str]) -> list[list[str]]:
 
 
 def file_of(figure: Any, ending: str, dpi: int = 300) -> bytes:
-    """A figure as .png, .pdf or .svg. A PDF holds its fonts as publishers want them."""
+    """A figure as .png, .pdf or .svg. A PDF embeds TrueType fonts, as publishers require."""
     file = io.BytesIO()
-    about = {"Software": None} if ending == ".png" else None
+    metadata = {"Software": None} if ending == ".png" else None
     users_choice = {"text.parse_math": mpl.rcParams["text.parse_math"]}
     with mpl.rc_context(style() | users_choice | {"pdf.fonttype": 42}):
         _prepare_ticks(figure)
         choose_fonts(figure)
         mpl.rcParams["text.parse_math"] = True  # for ticks of numbers that the layout adds
-        figure.savefig(file, format=ending.removeprefix("."), dpi=dpi, metadata=about)
+        figure.savefig(file, format=ending.removeprefix("."), dpi=dpi, metadata=metadata)
     return file.getvalue()
 
 

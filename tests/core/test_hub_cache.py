@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 import threading
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import huggingface_hub
@@ -14,45 +15,49 @@ from huggingface_hub import constants, hf_api
 import grandma_lib as gl
 from grandma_lib.cli import main
 from grandma_lib.core import hub
+from tests.support import ROOT, grandma, python
 
 NAME = "our/model"
 FIRST, SECOND = "1" * 40, "2" * 40
 FILES = {"config.json": b"{}", "vocab.txt": b"a", "model.safetensors": b"weights"}
 
 
+@cache
+def digest(data):
+    return hashlib.sha1(data).hexdigest()
+
+
 class MockHub(BaseHTTPRequestHandler):
-    """The hub's routes for one repository, whose `main` is the commit published last."""
+    """The hub's routes for any one repository, whose `main` is the commit published last."""
 
     def do_GET(self):
         commits = self.server.commits
-        before, _, path = self.path.partition("?")[0].partition(NAME)
+        name = hub.MINILM if hub.MINILM in self.path else NAME
+        before, _, path = self.path.partition("?")[0].partition(name)
         _, route, revision, file = [*path.split("/", 3), "", "", ""][:4]
         commit = revision if revision in commits else list(commits)[-1]
         files = commits[commit]
         if route == "tree":
             listed = [
-                {"type": "file", "path": name, "size": len(data), "oid": self.digest(data)}
+                {"type": "file", "path": name, "size": len(data), "oid": digest(data)}
                 for name, data in files.items()
             ]
             body = json.dumps(listed).encode()
         elif before.startswith("/api/"):
-            body = json.dumps({"id": NAME, "sha": commit}).encode()
+            body = json.dumps({"id": name, "sha": commit}).encode()
         else:
             body = files.get(file)
         self.send_response(404 if body is None else 200)
         self.send_header("X-Repo-Commit", commit)
         if body is None:
             self.send_header("X-Error-Code", "EntryNotFound")
-        self.send_header("ETag", self.digest(body or b""))
+        self.send_header("ETag", digest(body or b""))
         self.send_header("Content-Length", str(len(body or b"")))
         self.end_headers()
         if self.command == "GET":
             self.wfile.write(body or b"")
 
     do_HEAD = do_GET
-
-    def digest(self, data):
-        return hashlib.sha1(data).hexdigest()
 
     def log_message(self, *arguments):
         pass
@@ -79,6 +84,17 @@ def offline(monkeypatch):
     return lambda is_offline=True: monkeypatch.setattr(constants, "HF_HUB_OFFLINE", is_offline)
 
 
+@pytest.fixture(scope="module")
+def minilm_folder(own_cache):
+    """The real MiniLM, found before the mock hub takes over."""
+    return hub.encoder_folder(hub.MINILM)
+
+
+def files_in(folder):
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
 def publish_cls_encoder(commits, folder):
     """A tiny sentence encoder that pools by its first token."""
     import torch
@@ -94,8 +110,7 @@ def publish_cls_encoder(commits, folder):
     SentenceTransformer(str(folder)).save(str(folder), create_model_card=False)
     pooling = {"word_embedding_dimension": 8, "pooling_mode": "cls"}
     (folder / "1_Pooling/config.json").write_text(json.dumps(pooling))
-    files = filter(lambda path: path.is_file(), folder.rglob("*"))
-    commits[FIRST] = {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+    commits[FIRST] = files_in(folder)
     return SentenceTransformer(str(folder))
 
 
@@ -184,3 +199,45 @@ def test_a_model_with_no_pytorch_weights_is_not_called_ready(commits, capsys):
     commits[FIRST] = {"config.json": b"{}", "vocab.txt": b"a", "flax_model.msgpack": b""}
     assert main(["fetch", NAME]) == 1
     assert "PyTorch" in capsys.readouterr().err
+
+
+def test_one_fetched_folder_lets_an_offline_machine_parse_with_the_pinned_encoder(
+    minilm_folder, commits, offline, empty_cache, tmp_path, monkeypatch
+):
+    assert minilm_folder.name == "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+    commits[minilm_folder.name] = files_in(minilm_folder)
+    commits[SECOND] = FILES  # `main` has moved on
+    assert main(["fetch", "minilm"]) == 0
+    shared = empty_cache.rename(tmp_path / "copied")
+    [repository] = shared.glob("hub/models--*")
+    (repository / "refs").mkdir(exist_ok=True)
+    (repository / "refs/main").write_text(SECOND)
+    digest.cache_clear()
+
+    offline()
+    # A parser at a new path has to be loaded, whatever earlier tests have left in memory.
+    parser = str(shutil.copy(ROOT / "grandma_lib/parsing/masc.safetensors", tmp_path))
+    with pytest.raises(gl.GrandmaError, match="grandma fetch"):
+        gl.parse("Let's eat, grandma!", parser=parser)
+    monkeypatch.setenv("GRANDMA_SHARED_CACHE", str(shared))
+    assert "NP-VOC" in str(gl.parse("Let's eat, grandma!", parser=parser))
+
+
+@pytest.mark.slow
+def test_a_download_is_announced_in_a_line_and_leaves_no_bar(commits, monkeypatch):
+    commits[FIRST] = FILES
+    monkeypatch.setenv("HF_ENDPOINT", constants.ENDPOINT)
+    monkeypatch.setenv("HF_HUB_CACHE", constants.HF_HUB_CACHE)
+    done = python("-c", f"from grandma_lib.core import hub; hub.encoder_folder({NAME!r})")
+    assert done.returncode == 0, done.stderr
+    assert f"Downloading {NAME}" in done.stderr and "%|" not in done.stderr
+
+
+@pytest.mark.slow
+def test_an_unreachable_hub_gives_one_message(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", server[0])
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+    done = grandma("fetch")
+    assert done.returncode == 1
+    [line] = done.stderr.splitlines()
+    assert "MiniLM" in line and "grandma fetch" in line

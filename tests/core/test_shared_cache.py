@@ -4,7 +4,6 @@ import pytest
 
 import grandma_lib as gl
 from grandma_lib.core import downloads
-from tests.support import grandma
 
 
 def stamps(folder):
@@ -27,16 +26,4 @@ def test_a_shared_cache_is_read_and_never_written(reviews, tmp_path, monkeypatch
     assert stamps(shared) == before
     monkeypatch.setenv("GRANDMA_SHARED_CACHE", str(tmp_path / "misspelt"))
     with pytest.raises(gl.GrandmaError, match="GRANDMA_SHARED_CACHE"):
-        gl.parse_all(["Hi."])
-
-
-@pytest.mark.slow
-def test_one_fetched_folder_serves_an_offline_machine(tmp_path, monkeypatch):
-    monkeypatch.setenv("GRANDMA_CACHE", str(tmp_path / "fetched"))
-    assert grandma("fetch", "minilm").returncode == 0
-    (tmp_path / "fetched").rename(tmp_path / "copied")
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "no hub"))
-    assert "grandma fetch" in grandma("parse", input="Go, Al!").stderr
-    monkeypatch.setenv("GRANDMA_SHARED_CACHE", str(tmp_path / "copied"))
-    assert "NP-VOC" in grandma("parse", input="Let's eat, grandma!").stdout
+        gl.sweep(reviews, "bag_of_words", "kept", 2, workers=1)
