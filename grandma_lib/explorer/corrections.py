@@ -1,12 +1,11 @@
 """The trees that a user has corrected, and the Penn file that keeps them.
 
-A correction belongs to its words and marks, and replaces the tree wherever exactly those stand as
+A correction belongs to its words and marks, and replaces the tree wherever exactly those form
 a sentence. The file is the only copy: it is read again whenever it has changed, and a write
-touches only the trees that it is about.
+leaves all the other trees and the comments as they are.
 """
 
 import os
-import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -21,9 +20,9 @@ from grandma_lib.core.cache import atomic_write
 from grandma_lib.core.decoding import TextFile
 from grandma_lib.core.errors import GrandmaError, shortened
 from grandma_lib.core.files import File
-from grandma_lib.trees.brackets import read_trees, without_remarks
+from grandma_lib.trees.brackets import locate_trees
 from grandma_lib.trees.tree import ROOT, Tree
-from grandma_lib.trees.treebank import ROOTS, as_said, without_roles
+from grandma_lib.trees.treebank import as_said, under_root, without_roles
 
 Tokens = tuple[str, ...]
 _WAIT_SECONDS = 10  # for another explorer to finish its write
@@ -47,42 +46,43 @@ class Corrections:
     def __init__(self, path: str | Path | None = None) -> None:
         self.path = None if path is None else Path(path).expanduser().resolve()
         self.discarded: dict[Tokens, Tree] = {}  # undone or replaced since the explorer opened
-        self._take("")
+        self._load("")
         self.refresh()
 
     def refresh(self) -> None:
-        """Take in whatever another explorer or an editor has done to the file."""
+        """Read the file again, in case another explorer or an editor has changed it."""
         if self.path is None:
             return
         try:
             text = TextFile(File.at(self.path)).read() if self.path.exists() else ""
             if text != self.text:
-                self._take(text)
+                self._load(text)
         except (GrandmaError, OSError) as error:
             raise GrandmaError(
                 f"The corrections in {str(self.path)!r} cannot be read. {error} The file has been "
                 "left as it is: fix it in a text editor, or give another as `corrections`."
             ) from None
 
-    def of_gold(self, gold: Tree) -> Tree:
+    def apply_to_gold(self, gold: Tree) -> Tree:
         """A treebank's tree, or the correction of it."""
         return self.trees.get(tokens_of(gold), gold) if self.trees else gold
 
-    def applied(self, parsed: Tree) -> Tree:
+    def apply(self, parsed: Tree) -> Tree:
         """A text's tree, with the corrections in place of the parser's sentences."""
         if not self.trees:
             return parsed
         tokens = tuple(parsed.tokens())
-        edges = edges_of(parsed)
+        edges = sentence_edges(parsed)
         tops: list[Tree] = []
         first = 0
         while first < len(parsed.children):
             # A correction may have joined several sentences, so the longest that fits is taken.
             for last in range(len(parsed.children), first, -1):
-                fits = edges[last] - edges[first] in self._lengths
-                if fits and (found := self.trees.get(tokens[edges[first] : edges[last]])):
-                    theirs = Tree(ROOT, parsed.children[first:last])
-                    tops += _with_roles_of(theirs, rooted(as_said(found))).children
+                if edges[last] - edges[first] not in self._lengths:
+                    continue
+                if correction := self.trees.get(tokens[edges[first] : edges[last]]):
+                    original = Tree(ROOT, parsed.children[first:last])
+                    tops += _with_roles_of(original, as_said(correction)).children
                     first = last
                     break
             else:
@@ -91,25 +91,26 @@ class Corrections:
         return replace(parsed, children=tuple(tops))
 
     def correct(self, parsed: Tree, shown: Tree, new: Tree, continued: bool = False) -> None:
-        """Keep each sentence of `new` that differs from the tree that the user was `shown`.
+        """Save each sentence of `new` that differs from the tree that the user was `shown`.
 
-        An edit that is `continued`, key by key, does not count its last state as discarded.
+        If the edit is `continued` from the last keystroke, the tree that it replaces is not kept
+        for restoring.
         """
-        new = rooted(new)
+        new = under_root(new)
         _require_same_tokens(shown.tokens(), new.tokens())
-        parts = aligned(parsed, shown, new)
+        parts = align_sentences(parsed, shown, new)
         with self._locked():
-            _require_up_to_date(self.applied(parsed), shown)
+            _require_up_to_date(self.apply(parsed), shown)
             changes = {tokens_of(after): after for _, before, after in parts if before != after}
             self._save(changes, continued)
 
     def correct_gold(self, gold: Tree, shown: Tree, new: Tree, continued: bool = False) -> None:
-        """Keep a new tree for a treebank's sentence. Its traces may change."""
+        """Save a new tree for a treebank's sentence. Its traces may change."""
         _require_same_tokens(tokens_of(shown), tokens_of(new))
         with self._locked():
-            _require_up_to_date(self.of_gold(gold), shown)
-            if rooted(new) != rooted(shown):
-                self._save({tokens_of(gold): rooted(new)}, continued)
+            _require_up_to_date(self.apply_to_gold(gold), shown)
+            if under_root(new) != under_root(shown):
+                self._save({tokens_of(gold): under_root(new)}, continued)
 
     def undo(self, tokens: Tokens) -> None:
         """Go back to the parser's tree, or to the treebank's."""
@@ -121,7 +122,7 @@ class Corrections:
         with self._locked():
             if earlier := self.discarded.get(tokens):
                 self._save({tokens: earlier})
-                if self.discarded[tokens] is earlier:  # it took the place of no other
+                if self.discarded[tokens] is earlier:  # it replaced no other correction
                     del self.discarded[tokens]
 
     @contextmanager
@@ -147,14 +148,16 @@ class Corrections:
     def _save(self, changes: Mapping[Tokens, Tree | None], continued: bool = False) -> None:
         """Replace, add or remove some trees. Comments and the other trees stay as they are."""
         text = self.text
-        unplaced = dict(changes)
+        pending = dict(changes)
         for entry in reversed(self._entries):
             if entry.tokens in changes:
-                tree = unplaced.pop(entry.tokens, None)
-                rest = text[entry.end :]
-                text = text[: entry.start] + (f"{tree}{rest}" if tree else rest.removeprefix("\n"))
-        for tree in filter(None, unplaced.values()):
-            text += "\n" if text and not text.endswith("\n") else ""
+                tree = pending.pop(entry.tokens, None)
+                before = text[: entry.start]
+                after = text[entry.end :]
+                text = f"{before}{tree}{after}" if tree else before + after.removeprefix("\n")
+        for tree in filter(None, pending.values()):
+            if text and not text.endswith("\n"):
+                text += "\n"
             text += f"{tree}\n"
         if text == self.text:
             return
@@ -162,12 +165,13 @@ class Corrections:
             _write(self.path, text)
         if not continued:
             self.discarded |= {key: tree for key, tree in self.trees.items() if key in changes}
-        self._take(text)
+        self._load(text)
 
-    def _take(self, text: str) -> None:
-        trees = [rooted(tree) for tree in read_trees(text)]
-        spans = zip(trees, _spans_of_trees(text), strict=True)
-        self._entries = [_Entry(tree, tokens_of(tree), *span) for tree, span in spans]
+    def _load(self, text: str) -> None:
+        self._entries = [
+            _Entry(under_root(tree), tokens_of(tree), start, end)
+            for tree, start, end in locate_trees(text)
+        ]
         self.trees = {entry.tokens: entry.tree for entry in self._entries if entry.tokens}
         self._lengths = set(map(len, self.trees))
         self.text = text
@@ -178,24 +182,19 @@ def tokens_of(tree: Tree) -> Tokens:
     return tuple(as_said(tree).tokens())
 
 
-def rooted(tree: Tree) -> Tree:
-    """The same sentences under ROOT, whatever their root was called and even if they had none."""
-    return Tree(ROOT, tree.children if tree.label in ROOTS else (tree,))
-
-
-def part_of(tree: Tree, start: int, end: int) -> Tree:
+def sentences_between(tree: Tree, start: int, end: int) -> Tree:
     """The root's children that start among the tokens `start:end`."""
-    tops = zip(tree.children, edges_of(tree), strict=False)
+    tops = zip(tree.children, sentence_edges(tree), strict=False)
     return Tree(ROOT, tuple(top for top, edge in tops if start <= edge < end))
 
 
-def aligned(*trees: Tree) -> list[list[Tree]]:
+def align_sentences(*trees: Tree) -> list[list[Tree]]:
     """Trees of the same tokens, side by side, cut wherever all of them end a sentence."""
-    cuts = sorted(set.intersection(*(set(edges_of(tree)) for tree in trees)))
-    return [[part_of(tree, *span) for tree in trees] for span in pairwise(cuts)]
+    cuts = sorted(set.intersection(*(set(sentence_edges(tree)) for tree in trees)))
+    return [[sentences_between(tree, *span) for tree in trees] for span in pairwise(cuts)]
 
 
-def edges_of(tree: Tree) -> list[int]:
+def sentence_edges(tree: Tree) -> list[int]:
     """The token at which each of the root's children starts, and the one at which the last ends."""
     return list(accumulate((len(top.leaves()) for top in tree.children), initial=0))
 
@@ -208,22 +207,23 @@ def _with_roles_of(parsed: Tree, corrected: Tree) -> Tree:
     pairs = zip(plain.spans(), parsed.spans(), strict=True)
     labels = {(bare.node.label, bare.start, bare.end): full.node.label for bare, full in pairs}
 
-    def relabelled(node: Tree, start: int) -> Tree:
-        edges = [start + edge for edge in edges_of(node)]
+    def relabel(node: Tree, start: int) -> Tree:
+        edges = [start + edge for edge in sentence_edges(node)]
         label = labels.pop((node.label, start, edges[-1]), node.label)
-        children = tuple(map(relabelled, node.children, edges))
+        children = tuple(map(relabel, node.children, edges))
         return replace(node, label=label, children=children)
 
-    return relabelled(corrected, 0)
+    return relabel(corrected, 0)
 
 
 def _require_same_tokens(before: Sequence[str], after: Sequence[str]) -> None:
-    for place, (old, new) in enumerate(zip_longest(before, after), 1):
+    for position, (old, new) in enumerate(zip_longest(before, after), 1):
         if old != new:
-            theirs, yours = ("missing" if one is None else shortened(one) for one in (old, new))
+            theirs = "missing" if old is None else shortened(old)
+            yours = "missing" if new is None else shortened(new)
             raise GrandmaError(
-                f"This edit changes the words, so it was not saved: token {place} is {theirs} in "
-                f"the sentence, but {yours} in your tree. Change only brackets, labels and tags."
+                f"This edit changes the words, so it was not saved: token {position} is {theirs} "
+                f"in the sentence, but {yours} in your tree. Change only brackets, labels and tags."
             )
 
 
@@ -235,22 +235,8 @@ def _require_up_to_date(now: Tree, shown: Tree) -> None:
         )
 
 
-def _spans_of_trees(text: str) -> Iterator[tuple[int, int]]:
-    """Where each tree starts and ends in a text whose brackets balance."""
-    depth = 0
-    start = 0
-    blanked = without_remarks(text)
-    # NLTK's way of writing a bracket in a word, which `read_trees` also accepts
-    brackets = r"[()]" if blanked.count("(") == blanked.count(")") else r"(?<!\\)[()]"
-    for bracket in re.finditer(brackets, blanked):
-        start = start if depth else bracket.start()
-        depth += 1 if bracket[0] == "(" else -1
-        if not depth:
-            yield start, bracket.end()
-
-
 def _write(path: Path, text: str) -> None:
-    """Replace the file at one stroke, once its new contents are on the disk."""
+    """Replace the file in one step, once its new contents are on the disk."""
     if path.exists():
         path.open("ab").close()  # renaming over a read-only file would succeed, and this does not
     with atomic_write(path) as scratch:

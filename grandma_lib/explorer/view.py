@@ -1,20 +1,20 @@
-"""What every view of the explorer is given, and what it gives back."""
+"""The base class of the explorer's views."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import ipywidgets as w
 
-from grandma_lib.explorer.passage import Page, Passage
+from grandma_lib.explorer.document import Document, Page
 from grandma_lib.trees.pictures import Picture
 
 
 class Drawn(NamedTuple):
-    """The picture is shown under `above`, which is HTML, and is what Export writes."""
+    """What a view returns."""
 
-    picture: Picture
-    shown: Any
-    above: str = ""
+    picture: Picture  # which is also what Export writes
+    shown: Any  # the explorer's `shown`, such as a tree or a diff
+    above: str = ""  # HTML to put above the picture
 
 
 class View:
@@ -26,10 +26,10 @@ class View:
         self.redraw = redraw
         self.controls: list[w.Widget] = []
 
-    def suits(self, passage: Passage) -> bool:
+    def suits(self, document: Document) -> bool:
         """Whether the tab is offered for this text."""
         return True
 
-    def draw(self, passage: Passage, page: Page) -> Drawn:
-        """The page in this view. A `GrandmaError` is shown in its place."""
+    def draw(self, document: Document, page: Page) -> Drawn:
+        """Draw a page. If this raises a `GrandmaError`, the explorer shows its message instead."""
         raise NotImplementedError

@@ -20,9 +20,21 @@ def phrase_labels(labels: Sequence[str]) -> list[str]:
     return sorted({name for chain in labels[1:] for name in chain.split(CHAIN)})
 
 
+def label_chains(tree: Tree) -> dict[tuple[int, int], list[str]]:
+    """The labels of the phrases over each span of tokens, from the top down."""
+    chains: dict[tuple[int, int], list[str]] = {}
+    for span in tree.spans():
+        if span.is_phrase:
+            chains.setdefault((span.start, span.end), []).append(span.node.label)
+    return chains
+
+
 @dataclass(frozen=True)
 class Bracket:
-    """Tokens `start:end` must form a phrase, with this label if given; for NO_PHRASE, must not."""
+    """The tokens `start:end` must form a phrase, with this `label` if one is given.
+
+    The label NO_PHRASE says that they must not form one.
+    """
 
     start: int
     end: int
@@ -39,11 +51,9 @@ class Chart:
     roles: dict[str, np.ndarray] = field(default_factory=dict)  # as "NP-SBJ": each span's log-odds
     tags: dict[str, np.ndarray] = field(default_factory=dict)  # each token's score for that tag
 
-    def tags_of(self, place: int) -> list[tuple[str, float]]:
+    def tags_of(self, position: int) -> list[tuple[str, float]]:
         """A token's tags, best first, each with its log-odds against the best."""
-        if not self.tags:
-            return [(self.leaves[place].label, 0.0)]
-        scores = {tag: float(column[place]) for tag, column in self.tags.items()}
+        scores = {tag: float(column[position]) for tag, column in self.tags.items()}
         ranked = sorted(scores, key=scores.__getitem__, reverse=True)
         return [(tag, scores[tag] - scores[ranked[0]]) for tag in ranked]
 
@@ -64,9 +74,9 @@ class Chart:
         if one_sentence:
             chosen[row[0, n]] = self.scores[row[0, n], 1:].argmax() + 1
         if force:
-            allowed = self._allowed(force)
-            place = row[force.start, force.end]
-            chosen[place] = allowed[self.scores[place, allowed].argmax()]
+            allowed = self._allowed_labels(force)
+            forced = row[force.start, force.end]
+            chosen[forced] = allowed[self.scores[forced, allowed].argmax()]
         gain = self.scores[np.arange(len(chosen)), chosen].astype(float)
         if force and force.label != NO_PHRASE:  # with no bracket across its edges, it must appear
             first, last = np.triu_indices(n)
@@ -77,20 +87,17 @@ class Chart:
         totals, split = self.inside(gain)
 
         def build(start: int, end: int) -> tuple[Tree, ...]:
-            middle = start + split[start, end - start]
-            single = end - start == 1
-            nodes = (self.leaves[start],) if single else build(start, middle) + build(middle, end)
-            return self.labelled(nodes, start, end, chosen[row[start, end]])
+            nodes: tuple[Tree, ...] = (self.leaves[start],)
+            if end - start > 1:
+                middle = start + split[start, end - start]
+                nodes = build(start, middle) + build(middle, end)
+            return self.add_label(nodes, start, end, chosen[row[start, end]])
 
         return Tree(ROOT, build(0, n)), float(totals[0, n])
 
     def favouring(self, tree: Tree) -> "Chart":
         """A chart whose best tree is this one, and whose other trees keep all they can of it."""
-        chains: dict[int, list[str]] = {}
-        for node, start, end, parent in tree.spans():
-            if parent and node.children:
-                chains.setdefault(self.rows[start, end], []).append(node.label)
-        wanted = {row: CHAIN.join(chain) for row, chain in chains.items()}
+        wanted = {self.rows[span]: CHAIN.join(chain) for span, chain in label_chains(tree).items()}
         labels = [*self.labels, *sorted(set(wanted.values()) - set(self.labels))]
         scores = np.full((len(self.scores), len(labels)), -np.inf)
         scores[:, : len(self.labels)] = self.scores
@@ -100,7 +107,7 @@ class Chart:
         return replace(self, leaves=tree.leaves(), scores=scores, labels=labels, roles={})
 
     def inside(self, gain: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """By start and width: the best sum of gains within a span, and its left half's width."""
+        """CKY's tables, by start and width: each span's best score, and its left part's width."""
         n = len(self.leaves)
         # The best score of each span is kept twice, by start and by end, so that all the ways
         # of splitting all the spans of one width are one addition of two slices.
@@ -118,7 +125,7 @@ class Chart:
         return by_start, split
 
     def outside(self, gain: np.ndarray) -> np.ndarray:
-        """By start and end: the best sum of gains in the rest of a tree that has this span."""
+        """Outside scores, by start and end: the most that the rest of a tree adds to a span."""
         n = len(self.leaves)
         inside = self.inside(gain)[0]
         outside = np.full((n, n + 1), -np.inf)
@@ -134,10 +141,10 @@ class Chart:
             outside[middles, ends] = np.maximum(outside[middles, ends], as_right)
         return outside
 
-    def labelled(
+    def add_label(
         self, nodes: tuple[Tree, ...], start: int, end: int, label: int
     ) -> tuple[Tree, ...]:
-        """A span's nodes under a label, with the parser's confidence in it. Label 0 is none."""
+        """Put a span's nodes under a label, with the parser's confidence. Label 0 adds nothing."""
         if label:
             scores = self.scores[self.rows[start, end]]
             odds = np.exp(scores - scores.max())
@@ -151,7 +158,7 @@ class Chart:
         tags = {tag for phrase, _, tag in likely if phrase == label}
         return "-".join([label, *(tag for tag in ROLES if tag in tags)])
 
-    def _allowed(self, force: Bracket) -> np.ndarray:
+    def _allowed_labels(self, force: Bracket) -> np.ndarray:
         if not 0 <= force.start < force.end <= len(self.leaves):
             raise GrandmaError(
                 f"Tokens {force.start}:{force.end} are not a span of this sentence; "

@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from grandma_lib.core.errors import GrandmaError
+from grandma_lib.parsing.chart import label_chains
 from grandma_lib.parsing.parser import get_parser
 
 
@@ -32,10 +33,8 @@ class ParserComponent:
             edges = [sentence.start, *(token.i for token in row[1:]), sentence.end]
             spans: dict[tuple[int, int], tuple[str, ...]] = {(sentence.start, sentence.end): ()}
             spans |= {(token.i, token.i + 1): () for token in sentence}
-            for node, start, end, parent in tree.spans():
-                if parent and node.children:
-                    span = edges[start], edges[end]
-                    spans[span] = (*spans.get(span, ()), node.label)
+            for (start, end), chain in label_chains(tree).items():
+                spans[edges[start], edges[end]] = tuple(chain)
             for token, leaf in zip(row, tree.leaves(), strict=True):
                 token.tag_ = leaf.label
             order = sorted(spans, key=lambda span: (span[0], -span[1]))

@@ -60,7 +60,7 @@ def dependents(text: Sentences) -> list[Dependent]:
 
 
 def heads(texts: Sequence[Sentences]) -> list[list[int]]:
-    """For each token of each text, the place of its head. A root is its own head."""
+    """For each token of each text, the position of its head. A root is its own head."""
 
     def compute(missing: list[Sentences]) -> list[bytes]:
         return [json.dumps([t.head.i for t in doc]).encode() for doc in dependency_docs(missing)]
@@ -75,7 +75,8 @@ def arcs(text: str) -> Picture | Shown:
         text: One or more sentences.
 
     Returns:
-        A picture with an arrow from each word's head to the word; or how to install spaCy's model.
+        A picture with an arrow from each word's head to the word. If spaCy's model is missing, a
+        message that says how to install it.
     """
     if not model_version():
         return say("No dependency view.", MISSING)

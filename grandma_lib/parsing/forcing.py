@@ -1,18 +1,19 @@
-"""The other reading of a sentence: the best tree that has a bracket of the user's choosing."""
+"""Constrained parsing: the best tree that has a bracket of the user's choosing."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.parsing.chart import Bracket
 from grandma_lib.parsing.parser import Parser, best_tree, get_parser, sentences_of
 from grandma_lib.text.tokens import Sentences, tokenize
 from grandma_lib.trees.diff import Diff
-from grandma_lib.trees.pictures import Picture
+from grandma_lib.trees.pictures import Displayed, Picture
 from grandma_lib.trees.tree import Tree
 
 
-class Forced(NamedTuple):
+@dataclass(frozen=True, repr=False)
+class Forced(Displayed):
     """`cost` is how far the forced tree's score falls below the best, in natural-log odds."""
 
     best: Tree
@@ -27,12 +28,6 @@ class Forced(NamedTuple):
     def picture(self) -> Picture:
         """What is displayed and exported."""
         return self.diff.picture()
-
-    def _repr_svg_(self) -> str:
-        return self.diff._repr_svg_()
-
-    def _repr_png_(self) -> Any:
-        return self.diff._repr_png_()
 
     def __repr__(self) -> str:
         return f"{self.diff.summary} ({self.cost:.1f} log-odds worse)"
@@ -51,14 +46,14 @@ def force(text: str, words: str, label: str | None = None, parser: str | Path = 
         The `best` tree, the `forced` one, and its `cost` in log-odds.
     """
     split = sentences_of(text)
-    wanted = [token.text for token in tokenize(words)]
+    phrase = [token.text for token in tokenize(words)]
     tokens = [token for sentence in split for token in sentence]
-    starts = [i for i in range(len(tokens)) if wanted and tokens[i : i + len(wanted)] == wanted]
+    starts = [i for i in range(len(tokens)) if phrase and tokens[i : i + len(phrase)] == phrase]
     if not starts:
         raise GrandmaError(
             f"{words!r} is not in the text. Copy whole words from it, marks and all."
         )
-    bracket = Bracket(starts[0], starts[0] + len(wanted), label)
+    bracket = Bracket(starts[0], starts[0] + len(phrase), label)
     return force_bracket(get_parser(parser), split, bracket)
 
 
@@ -72,15 +67,15 @@ def force_into(parser: Parser, tree: Tree, bracket: Bracket) -> Tree:
 
 
 def force_bracket(parser: Parser, text: Sentences, bracket: Bracket, known: bool = False) -> Forced:
-    """Both trees of the sentence that holds the bracket, whose places count the text's tokens."""
+    """Both trees of the sentence that holds the bracket. Its ends count from the text's start."""
     start = bracket.start
     end = bracket.end
     for piece in (piece for sentence in text for piece in parser.pieces(sentence, known)):
         if 0 <= start < end <= len(piece):
             [(_, chart)] = parser.charts([piece])
-            best, top = best_tree(chart, known)
+            best, best_score = best_tree(chart, known)
             forced, score = chart.best(len(best.children) == 1, Bracket(start, end, bracket.label))
-            return Forced(best, forced, max(0.0, top - score))
-        start = start - len(piece)
-        end = end - len(piece)
+            return Forced(best, forced, max(0.0, best_score - score))
+        start -= len(piece)
+        end -= len(piece)
     raise GrandmaError("A bracket must start before it ends, within one sentence. Move an end.")

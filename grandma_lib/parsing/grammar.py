@@ -1,4 +1,4 @@
-"""A small grammar of English in Penn's labels, which tells a rival reading from a broken tree.
+"""A small grammar of English in Penn's labels, to separate rival readings from broken trees.
 
 The parser scores each phrase by itself, so most of its runners-up are not trees of English: a
 verb phrase has no verb, or a subject has lost its bracket. These rules say which children a phrase
@@ -6,7 +6,7 @@ can have, and which of them is its head. They never decide the parser's best tre
 """
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import regex
@@ -97,11 +97,11 @@ WHPP -> [prep|to] WHNP
 """
 SENTENCES = frozenset(["S:finite", "S:imperative", "SQ", "SBARQ", "SINV", "NP"])
 _INSERTED = frozenset(["INTJ", "PRN", "NP-VOC", "EDITED"])  # these stand outside the rules
-_LISTED = frozenset(["NP", "VP", "S", "PP", "ADJP", "SBAR"])  # can be joined by marks alone
+_LISTED = frozenset(["NP", "VP", "S", "PP", "ADJP", "SBAR"])  # these can be joined by marks alone
 
 
 class Analysis(NamedTuple):
-    """A phrase's `category`, such as "VP:finite", and the place of its head among its children."""
+    """A phrase's `category`, such as "VP:finite", and the index of its head among its children."""
 
     category: str
     head: int
@@ -115,42 +115,46 @@ def label_of(category: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def analyse(label: str, children: tuple[str, ...]) -> Analysis | None:
     """How children of these categories make a phrase with this label, or None if they cannot."""
-    places = []
-    for place, child in enumerate(children):
+    positions = []
+    for position, child in enumerate(children):
         if child not in _INSERTED and child != MARK:
-            places.append(place)
-        elif child != MARK and not _is_set_off(label, children, place):
+            positions.append(position)
+        elif child != MARK and not _is_set_off(label, children, position):
             return None
-    spelt = "".join(f"<{children[place]}>" for place in places)
-    for category, rule in _COMPILED.get(label, []):
-        if match := rule.fullmatch(spelt):
-            return Analysis(category, places[spelt.count("<", 0, match.start("head"))])
-    is_list = len(places) > 1 and all(children[place - 1] == MARK for place in places[1:])
-    if is_list and label in _LISTED and all(label_of(children[at]) == label for at in places):
-        return Analysis(children[places[0]].removesuffix(":pronoun"), places[0])
+    sequence = "".join(f"<{children[position]}>" for position in positions)
+    for category, rule in _compile_rules().get(label, []):
+        if match := rule.fullmatch(sequence):
+            children_before_head = sequence.count("<", 0, match.start("head"))
+            return Analysis(category, positions[children_before_head])
+    is_list = len(positions) > 1 and all(
+        children[position - 1] == MARK for position in positions[1:]
+    )
+    if is_list and label in _LISTED and all(label_of(children[at]) == label for at in positions):
+        return Analysis(children[positions[0]].removesuffix(":pronoun"), positions[0])
     return None
 
 
 @lru_cache(maxsize=1 << 16)
 def can_begin(children: tuple[str, ...]) -> bool:
     """Whether any phrase can have children that start with these."""
-    ruled = [child for child in children if child not in _INSERTED and child != MARK]
-    if len({label_of(child) for child in ruled}) == 1 and label_of(ruled[0]) in _LISTED:
+    categories = [child for child in children if child not in _INSERTED and child != MARK]
+    if len({label_of(child) for child in categories}) == 1 and label_of(categories[0]) in _LISTED:
         return True
-    return bool(_ANY_RULE.fullmatch("".join(f"<{child}>" for child in ruled), partial=True))
+    return bool(_any_rule().fullmatch("".join(f"<{child}>" for child in categories), partial=True))
 
 
-def _is_set_off(label: str, children: tuple[str, ...], place: int) -> bool:
+def _is_set_off(label: str, children: tuple[str, ...], position: int) -> bool:
     """A vocative or an aside stands at the edge of a clause, or has a mark next to it."""
-    is_first = set(children[:place]) <= {MARK}
-    is_last = set(children[place + 1 :]) <= {MARK}
-    if children[place] in ("PRN", "EDITED") or (label.startswith("S") and (is_first or is_last)):
+    is_first = set(children[:position]) <= {MARK}
+    is_last = set(children[position + 1 :]) <= {MARK}
+    if children[position] in ("PRN", "EDITED") or (label.startswith("S") and (is_first or is_last)):
         return True
-    follows_a_mark = not is_first and children[place - 1] == MARK
-    return follows_a_mark or (not is_last and children[place + 1] == MARK)
+    follows_a_mark = not is_first and children[position - 1] == MARK
+    return follows_a_mark or (not is_last and children[position + 1] == MARK)
 
 
-def _compiled() -> dict[str, list[tuple[str, re.Pattern[str]]]]:
+@cache
+def _compile_rules() -> dict[str, list[tuple[str, re.Pattern[str]]]]:
     rules: dict[str, list[tuple[str, re.Pattern[str]]]] = {}
     for line in _RULES.strip().splitlines():
         for form in _FORMS if "{FORM}" in line else [""]:
@@ -161,5 +165,8 @@ def _compiled() -> dict[str, list[tuple[str, re.Pattern[str]]]]:
     return rules
 
 
-_COMPILED = _compiled()
-_ANY_RULE = regex.compile("|".join(rule.pattern for one in _COMPILED.values() for _, rule in one))
+@cache
+def _any_rule() -> regex.Pattern[str]:
+    """All the rules as one expression. Unlike `re`, `regex` can match a prefix of it."""
+    patterns = (rule.pattern for rules in _compile_rules().values() for _, rule in rules)
+    return regex.compile("|".join(patterns))

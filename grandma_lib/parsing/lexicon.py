@@ -85,38 +85,38 @@ _FRAMES = {
 
 
 def word_classes(tag: str, word: str) -> list[str]:
-    """What the rules can call a word with this tag, the usual name first."""
-    spelt = plain(word).lower()
+    """The classes that a word with this tag belongs to, starting with the most general."""
+    lower = plain(word).lower()
     name = _CLASS_OF.get(tag, tag)
     if is_mark(word) and tag != "POS":
         return [MARK]
-    if name == "det" and spelt in ("a", "an", "the"):
+    if name == "det" and lower in ("a", "an", "the"):
         return ["article"]
-    if name == "prep" and spelt in _SUBORDINATORS:
+    if name == "prep" and lower in _SUBORDINATORS:
         return ["subordinator"]
-    if spelt in ("not", "n't"):
+    if lower in ("not", "n't"):
         return ["not"]
-    if name == "noun" and _TIME.fullmatch(spelt):
+    if name == "noun" and _TIME.fullmatch(lower):
         return [name, "time"]
     if not name.startswith("verb"):
         return [name]
-    frames = [frame for frame, verbs in _FRAMES.items() if verbs.fullmatch(spelt)]
-    names = ["aux" if _AUXILIARY.fullmatch(spelt) else "verb", *frames]
-    helping = ["modal"] if spelt in ("do", "does", "did") else []
-    return [*helping, *(name.replace("verb", one) for one in names)]
+    frames = [frame for frame, verbs in _FRAMES.items() if verbs.fullmatch(lower)]
+    names = ["aux" if _AUXILIARY.fullmatch(lower) else "verb", *frames]
+    modal = ["modal"] if lower in ("do", "does", "did") else []
+    return [*modal, *(name.replace("verb", verb_class) for verb_class in names)]
 
 
 def possible_tags(word: str, ranked: list[tuple[str, float]]) -> list[tuple[str, float]]:
-    """The tags that a rival may give a word, of those that the tagger ranked with their log-odds.
+    """Filter the tagger's `ranked` tags and log-odds to those that a rival may give a word.
 
     The phrase around a function word settles its tag, so that tag costs nothing more.
     """
-    spelt = plain(word).lower()
+    lower = plain(word).lower()
     best = ranked[0][0]
-    if spelt in _TAGS_OF:
-        return [(tag, 0.0) for tag, _ in ranked if tag in (best, *_TAGS_OF[spelt])]
-    is_content_word = best.startswith(("NN", "JJ", "RB", "VB")) and not _AUXILIARY.fullmatch(spelt)
+    if lower in _TAGS_OF:
+        return [(tag, 0.0) for tag, _ in ranked if tag in (best, *_TAGS_OF[lower])]
+    is_content_word = best.startswith(("NN", "JJ", "RB", "VB")) and not _AUXILIARY.fullmatch(lower)
     if is_mark(word) or not is_content_word:
         return ranked[:1]
-    fitting = {tag for tag, spelling in _SPELLINGS.items() if re.fullmatch(spelling, spelt)}
+    fitting = {tag for tag, spelling in _SPELLINGS.items() if re.fullmatch(spelling, lower)}
     return [(tag, score) for tag, score in ranked if tag == best or tag in fitting]

@@ -83,7 +83,7 @@ class Odds(Displayed):
             y = 60 + 22 * i
             tail = zero + row.before * _SCALE
             tip = zero + row.after * _SCALE
-            barb = tip + (-6 if row.after > row.before else 6)
+            barb = tip - 6 if row.after > row.before else tip + 6
             drawing.lines += [Line(tail, y, tip, y), Line(barb, y - 4, tip, y)]
             drawing.lines.append(Line(barb, y + 4, tip, y))
             change = f"{row.before:.0%} → {row.after:.0%}"
@@ -137,20 +137,20 @@ def _words(text: Sentences) -> list[str]:
 
 
 def _probabilities(parser: Parser, text: Sentences, known: bool) -> dict[Phrase, float]:
-    """The parser's confidence in each phrase, summed over the ways in which its marks can hang."""
+    """The parser's confidence in each phrase, summed over the ways of attaching its marks."""
     names = phrase_labels(parser.labels)
-    holds = np.array([[name in chain.split(CHAIN) for name in names] for chain in parser.labels])
-    found: dict[Phrase, float] = defaultdict(float)
+    in_chain = np.array([[name in chain.split(CHAIN) for name in names] for chain in parser.labels])
+    probabilities: dict[Phrase, float] = defaultdict(float)
     offset = 0
     for chart in parser.charts_of(text, known):
         is_word = (not is_mark(leaf.word or "") for leaf in chart.leaves)
         before = list(accumulate(is_word, initial=offset))
         first, last = np.triu_indices(len(chart.leaves))
-        shares = softmax(chart.scores, axis=1) @ holds
+        shares = softmax(chart.scores, axis=1) @ in_chain
         for span, label in zip(*np.nonzero(shares > _FLOOR), strict=True):
             start = before[first[span]]
             end = before[last[span] + 1]
             if start < end:
-                found[names[label], start, end] += float(shares[span, label])
+                probabilities[names[label], start, end] += float(shares[span, label])
         offset = before[-1]
-    return found
+    return probabilities

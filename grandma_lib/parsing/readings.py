@@ -1,6 +1,6 @@
 """Rival readings: the best few trees of a text that differ in meaning."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import islice, product
 from pathlib import Path
@@ -14,7 +14,7 @@ from grandma_lib.trees.diff import Diff
 from grandma_lib.trees.pictures import Displayed, Picture, picture_of_trees
 from grandma_lib.trees.tree import ROOT, Tree
 
-MOST_READINGS = 1000
+MAX_READINGS = 1000
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,24 +35,21 @@ class Reading(Displayed):
 class Readings(list[Reading], Displayed):
     """A list of readings, best first."""
 
-    def picture(self, folded: Collection[str] = (), own: Tree | None = None) -> Picture:
-        """Each rival under what it changes, with its new phrases boxed. A user's `own` is first."""
+    def picture(self, folded: Collection[str] = (), corrected: Tree | None = None) -> Picture:
+        """Draw each rival with its new phrases boxed. A user's `corrected` tree comes first."""
         best = self[0].tree
+        trees = [reading.tree for reading in self]
         titles = ["1. the best"]
         boxed: list[set[int]] = [set()]
-        notes = [""]
         for rank, rival in enumerate(self[1:], 2):
             change = Diff(best, rival.tree)
-            titles.append(f"{rank}. cost {rival.cost:.1f}")
-            notes.append(change.summary)
+            titles.append(f"{rank}. cost {rival.cost:.1f}\n{change.summary}")
             boxed.append(change.boxed[1] or change.widened)
-        headings = ["\n".join(filter(None, lines)) for lines in zip(titles, notes, strict=True)]
-        trees = [one.tree for one in self]
-        if own:
-            trees.insert(0, own)
-            headings.insert(0, "as you corrected it")
-            boxed.insert(0, Diff(best, own).boxed[1])
-        return picture_of_trees(trees, headings, boxed, folded=folded)
+        if corrected:
+            trees.insert(0, corrected)
+            titles.insert(0, "as you corrected it")
+            boxed.insert(0, Diff(best, corrected).boxed[1])
+        return picture_of_trees(trees, titles, boxed, folded=folded)
 
 
 def readings(text: str, n: int = 5, parser: str | Path = "masc") -> Readings:
@@ -70,8 +67,9 @@ def readings(text: str, n: int = 5, parser: str | Path = "masc") -> Readings:
         A list, best first, of readings with a `tree` and a `cost`. The first is the tree of
         `parse`, at cost 0. At a cost of 2.3 the parser finds a reading ten times less likely.
     """
-    if (n := whole_number("n", n)) > MOST_READINGS:
-        raise GrandmaError(f"n is {n:,}; ask for at most {MOST_READINGS:,} readings.")
+    n = whole_number("n", n)
+    if n > MAX_READINGS:
+        raise GrandmaError(f"n is {n:,}; ask for at most {MAX_READINGS:,} readings.")
     chosen = get_parser(parser)
     return readings_of(chosen, noted(chosen, sentences_of(text)), n)
 
@@ -80,7 +78,7 @@ def readings_of(parser: Parser, text: Sentences, n: int, known: bool = False) ->
     """A reading of several sentences is a reading of each, at the sum of their costs."""
     whole = [Reading(Tree(ROOT), 0.0)]
     for chart in parser.charts_of(text, known):
-        pairs = product(whole, islice(ranked(chart, n, known), n))
+        pairs = product(whole, chart_readings(chart, n, known))
         cheapest = sorted(pairs, key=lambda pair: pair[0].cost + pair[1].cost)[:n]
         whole = [
             Reading(Tree(ROOT, a.tree.children + b.tree.children), a.cost + b.cost)
@@ -89,9 +87,8 @@ def readings_of(parser: Parser, text: Sentences, n: int, known: bool = False) ->
     return Readings(whole)
 
 
-def ranked(chart: Chart, n: int, known: bool = False) -> Iterator[Reading]:
-    """The readings of one chart, best first, of which the first `n` are wanted."""
+def chart_readings(chart: Chart, n: int, known: bool = False) -> list[Reading]:
+    """The best `n` readings of one chart."""
     best, _ = best_tree(chart, known)
-    yield Reading(best, 0.0)
-    for tree, cost in Ranking(chart, best, n):
-        yield Reading(tree, cost)
+    rivals = islice(Ranking(chart, best, n), n - 1)
+    return [Reading(best, 0.0), *(Reading(tree, cost) for tree, cost in rivals)]

@@ -14,7 +14,7 @@ from grandma_lib.text.scanner import Token
 
 
 @dataclass
-class Item:
+class TokenSwitch:
     """A token and its switch."""
 
     token: Token
@@ -27,7 +27,7 @@ class Switchboard:
 
     def __init__(self, typed: list[Token]) -> None:
         self.typed = typed
-        self.items: list[Item] = []
+        self.items: list[TokenSwitch] = []
         self.restart(on=True)
 
     @property
@@ -46,50 +46,55 @@ class Switchboard:
         """Take out the added marks, and switch all the others on or off."""
         # With no marks there are no paragraphs either, as in the stripped condition.
         tokens = self.typed if on else [Token(token.text) for token in self.typed]
-        self.items = [Item(token, on or not is_mark(token.text)) for token in tokens]
+        self.items = [TokenSwitch(token, on or not is_mark(token.text)) for token in tokens]
 
     def adopt(self, earlier: "Switchboard") -> None:
         """Take over another board's switches, wherever its tokens are still in the text."""
         off = set()
-        added: dict[int, list[Item]] = {}  # by the typed token that they follow; -1 is the start
-        place = -1
+        added: dict[
+            int, list[TokenSwitch]
+        ] = {}  # by the typed token that they follow; -1 is the start
+        position = -1
         for item in earlier.items:
-            place += not item.added
             if item.added:
-                added.setdefault(place, []).append(item)
-            elif not item.on:
-                off.add(place)
+                added.setdefault(position, []).append(item)
+                continue
+            position += 1
+            if not item.on:
+                off.add(position)
         if not off and not added:
             return
-        before, now = ([token.text for token in board.typed] for board in (earlier, self))
+        before = [token.text for token in earlier.typed]
+        now = [token.text for token in self.typed]
         blocks = SequenceMatcher(None, before, now, autojunk=False).get_matching_blocks()
-        was = {new + i: old + i for old, new, size in blocks for i in range(size)}
-        if 2 * len(was) <= len(before):  # this is another text, which shares a stop by chance
+        old_position = {new + i: old + i for old, new, size in blocks for i in range(size)}
+        if 2 * len(old_position) <= len(before):  # the two texts have little in common
             return
         self.items = list(added.get(-1, []))
-        for place, token in enumerate(self.typed):
-            self.items.append(Item(token, was.get(place) not in off))
-            self.items += added.get(was[place], []) if place in was else []
+        for position, token in enumerate(self.typed):
+            self.items.append(TokenSwitch(token, old_position.get(position) not in off))
+            if position in old_position:
+                self.items += added.get(old_position[position], [])
 
-    def click(self, place: int, mark: str) -> None:
-        """Switch the mark at this place, or add `mark` after the word there. -1 is the start."""
-        if place < 0 or not is_mark(self.items[place].token.text):
-            self.items.insert(place + 1, Item(Token(mark, ""), added=True))
-        elif self.items[place].added:
-            del self.items[place]
+    def click(self, position: int, mark: str) -> None:
+        """Switch the mark at this position, or add `mark` after the word there. -1 is the start."""
+        if position < 0 or not is_mark(self.items[position].token.text):
+            self.items.insert(position + 1, TokenSwitch(Token(mark, ""), added=True))
+        elif self.items[position].added:
+            del self.items[position]
         else:
-            self.items[place].on = not self.items[place].on
+            self.items[position].on = not self.items[position].on
 
-    def word_at(self, place: int) -> int:
-        """Counted from 0, the word at this place or, for a mark, the last word before it."""
-        return max(0, sum(not is_mark(item.token.text) for item in self.items[: place + 1]) - 1)
+    def word_at(self, position: int) -> int:
+        """The index among the words of this token or, for a mark, of the word before it."""
+        return max(0, sum(not is_mark(item.token.text) for item in self.items[: position + 1]) - 1)
 
 
 class Switches(w.VBox):
     """Shows a `board`, and calls `changed` after each click.
 
     `word` is the word that was last clicked on or after. Words outside `in_view` are dimmed, and
-    a click on one of them adds no mark. Unless it `adds`, a click on a word never does.
+    a click on one of them adds no mark. If `adds` is false, no click adds a mark.
     """
 
     def __init__(self, changed: Callable[[], None], adds: bool = True) -> None:
@@ -98,24 +103,26 @@ class Switches(w.VBox):
         self.board = Switchboard([])
         self.word = 0
         self.in_view: range | None = None
-        self.sentence = Clickable(token=lambda place: self.click(int(place)))
+        self.sentence = Clickable(token=lambda position: self.click(int(position)))
         self.mark = w.Dropdown(options=list(',.!?;:—…"()'), layout={"width": "50px"})
         hint = Clickable()
-        hint.value = "Click a mark to switch it off." + " Click a word to put this after it:" * adds
+        hint.value = "Click a mark to switch it off."
+        if adds:
+            hint.value += " Click a word to put this after it:"
         reveal(self.mark, adds)
         self.tools = Clickable(restart=lambda on: self._restart(on == "on"))
         self.tools.value = link("All marks off", "restart off") + link("Reset", "restart on")
         tools = row(hint.add_class("grandma-quiet"), self.mark, self.tools)
         super().__init__([self.sentence, tools])
 
-    def click(self, place: int) -> None:
-        """Switch the mark at this place, or add one after the word there. -1 is the first gap."""
-        if place >= len(self.board.items):
+    def click(self, position: int) -> None:
+        """Switch the mark at this position, or add one after the word there. -1 is the start."""
+        if position >= len(self.board.items):
             return  # the text was changed while this click was on its way
-        self.word = self.board.word_at(place)
-        takes_a_mark = self._adds and (place < 0 or self._is_in_view(self.word))
-        if takes_a_mark or (place >= 0 and is_mark(self.board.items[place].token.text)):
-            self.board.click(place, self.mark.value)
+        self.word = self.board.word_at(position)
+        takes_a_mark = self._adds and (position < 0 or self._is_in_view(self.word))
+        if takes_a_mark or (position >= 0 and is_mark(self.board.items[position].token.text)):
+            self.board.click(position, self.mark.value)
         self._changed()
         self.draw()
 
@@ -132,23 +139,27 @@ class Switches(w.VBox):
         return self.in_view is None or word in self.in_view
 
     def _html(self) -> str:
-        buttons = [_button(-1, "▸", "word grandma-quiet", "Put a mark at the start")] * self._adds
+        buttons = []
+        if self._adds:
+            buttons.append(_button(-1, "▸", "word grandma-quiet", "Put a mark at the start"))
         words = 0
-        for place, item in enumerate(self.board.items):
+        for position, item in enumerate(self.board.items):
             text = item.token.text
-            words += not is_mark(text)
-            here = self._is_in_view(max(0, words - 1))
             if is_mark(text):
                 state = "on" if item.on else "off"
                 hint = f"This mark is {state}"
             else:
+                words += 1
                 state = "word"
-                hint = "Put a mark after this" * self._adds if here else "Show this sentence"
-            where = "focus" if here else "elsewhere"
-            buttons.append(_button(place, text, f"{state} grandma-{where}", hint))
+                hint = "Put a mark after this" if self._adds else ""
+            in_view = self._is_in_view(max(0, words - 1))
+            if state == "word" and not in_view:
+                hint = "Show this sentence"
+            where = "focus" if in_view else "elsewhere"
+            buttons.append(_button(position, text, f"{state} grandma-{where}", hint))
         return f'<div class="grandma-sentence grandma-scroll">{"".join(buttons)}</div>'
 
 
-def _button(place: int, text: str, look: str, hint: str) -> str:
-    attributes = f'class="grandma-{look}" data-click="token {place}" title="{hint}"'
+def _button(position: int, text: str, style: str, hint: str) -> str:
+    attributes = f'class="grandma-{style}" data-click="token {position}" title="{hint}"'
     return f"<button {attributes}>{escape(text)}</button>"

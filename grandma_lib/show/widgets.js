@@ -21,11 +21,11 @@ function render({ model, el }) {
   let clicked = null;
 
   function draw() {
-    const places = boxes().map((box) => [box.scrollLeft, box.scrollTop]);
+    const scrolls = boxes().map((box) => [box.scrollLeft, box.scrollTop]);
     const hadFocus = el.contains(document.activeElement);
     el.innerHTML = model.get("value");
     boxes().forEach((box, i) => {
-      if (clicked && places[i]) box.scrollTo(...places[i]); // stay where the user is working
+      if (clicked && scrolls[i]) box.scrollTo(...scrolls[i]); // stay where the user is working
       else bringIntoView(box);
     });
     if (hadFocus && clicked) {

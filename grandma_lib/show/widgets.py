@@ -1,4 +1,4 @@
-"""HTML that tells Python what was clicked. All our widgets' own behaviour rests on it."""
+"""The building blocks of our widgets, chiefly HTML that tells Python what was clicked."""
 
 import base64
 from collections.abc import Callable
@@ -66,11 +66,13 @@ def download_link(words: str, name: str, data: bytes) -> str:
     return f'<a download="{escape(name)}" href="{address}">{escape(words)}</a>'
 
 
-def pager(thing: str, place: int, count: int, action: str) -> str:
-    """As in "‹ Previous  Page 2 of 9  Next ›". The action gets the new place, from 0."""
-    back = link("‹ Previous", f"{action} {place - 1}", place > 0)
-    forth = link("Next ›", f"{action} {place + 1}", place + 1 < count)
-    return f"{back} {thing} {place + 1:,} of {count:,} {forth}"
+def pager(noun: str, position: int, count: int) -> str:
+    """Links such as "‹ Previous  Page 2 of 9  Next ›", which call the action "page"."""
+    if count <= 1:
+        return ""
+    back = link("‹ Previous", f"page {position - 1}", position > 0)
+    forward = link("Next ›", f"page {position + 1}", position + 1 < count)
+    return f"{back} {noun} {position + 1:,} of {count:,} {forward}"
 
 
 def row(*children: w.Widget) -> w.HBox:

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from grandma_lib.show.fonts import latex_text
 from grandma_lib.trees.drawing import MARGIN, Drawing, Line, Text, width_of
-from grandma_lib.trees.latex import fitted
+from grandma_lib.trees.latex import fit_to_line
 from grandma_lib.trees.pictures import Picture
 
 _LEVEL = 26
 
 
 class Dependent(NamedTuple):
-    """A token and the place of its head. A sentence's root is its own head."""
+    """A token and the position of its head. A sentence's root is its own head."""
 
     word: str
     tag: str
@@ -24,7 +24,7 @@ class Dependent(NamedTuple):
 
 
 def picture_of_arcs(tokens: Sequence[Dependent]) -> Picture:
-    """Its LaTeX needs `\\usepackage{tikz-dependency}`."""
+    """Draw a dependency parse. Its LaTeX needs `\\usepackage{tikz-dependency}`."""
     texts = {".tex": lambda: _latex(tokens), ".conllu": lambda: _conllu(tokens)}
     return Picture([_drawing(tokens)], texts=texts)
 
@@ -75,21 +75,21 @@ def _latex(tokens: Sequence[Dependent]) -> str:
         for i, token in enumerate(tokens)
     )
     text = f"\\begin{{deptext}}\n{words} \\\\\n\\end{{deptext}}\n"
-    return fitted(f"\\begin{{dependency}}\n{text}{arrows}\\end{{dependency}}")
+    return fit_to_line(f"\\begin{{dependency}}\n{text}{arrows}\\end{{dependency}}")
 
 
 def _conllu(tokens: Sequence[Dependent]) -> str:
-    """CoNLL-U allows one root to a sentence, so a sentence ends where no arrow goes on."""
+    """A CoNLL-U sentence has one root, so we end one at any gap that no arrow crosses."""
     crossed = {gap for i, t in enumerate(tokens) for gap in range(min(i, t.head), max(i, t.head))}
     cuts = [0, *(i + 1 for i in range(len(tokens)) if i not in crossed)]
     lines = []
     for number, (start, end) in enumerate(pairwise(cuts), 1):
         sentence = tokens[start:end]
         lines += [f"# sent_id = {number}", f"# text = {' '.join(t.word for t in sentence)}"]
-        for place, token in enumerate(sentence, 1):
+        for position, token in enumerate(sentence, 1):
             head = token.head - start + 1
-            arrow = "0\troot" if head == place else f"{head}\t{token.relation}"
+            arrow = "0\troot" if head == position else f"{head}\t{token.relation}"
             tags = f"{token.universal_tag}\t{token.tag}"
-            lines.append(f"{place}\t{token.word}\t_\t{tags}\t_\t{arrow}\t_\t_")
+            lines.append(f"{position}\t{token.word}\t_\t{tags}\t_\t{arrow}\t_\t_")
         lines.append("")
     return "".join(f"{line}\n" for line in lines)

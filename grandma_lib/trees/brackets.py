@@ -1,7 +1,6 @@
 """Read Penn-style bracketed trees, and say where the brackets fail."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -12,11 +11,11 @@ from grandma_lib.trees.tree import ROOT, Tree
 MAX_DEPTH = 250
 _WORD = r"[^\s()]+(?:\xa0[^\s()]+)*"  # SST joins "8 1/2" with a no-break space
 # A whole leaf, an opening bracket with its label, a closing bracket, or a stray word.
-_PIECES = r"\(\s*([^\s()]+)\s+({word})\s*\)|\(\s*([^\s()]*)|(\))|({word})"
-_PIECE = re.compile(_PIECES.format(word=_WORD))
+_TOKENS = r"\(\s*([^\s()]+)\s+({word})\s*\)|\(\s*([^\s()]*)|(\))|({word})"
+_TOKEN = re.compile(_TOKENS.format(word=_WORD))
 # NLTK reads a bracket after a backslash as part of the word. Penn's own files have no such rule.
-_NLTK_PIECE = re.compile(_PIECES.format(word=r"(?:\\[()]|[^\s()]|\xa0)++"))
-# What treebanks write between their trees. A word such as # is told by the bracket that follows it.
+_NLTK_TOKEN = re.compile(_TOKENS.format(word=r"(?:\\[()]|[^\s()]|\xa0)++"))
+# What treebanks write between their trees. A # that is a word has a closing bracket after it.
 _REMARK = re.compile(
     r"""^[ \t]* (?:\#|%%|;;|//|\*x\*) (?!\S*\)) .*   # a comment line, or Penn's copyright line
     | (?<=\)) [ \t]+ \# .*                          # a comment after a tree
@@ -35,7 +34,7 @@ def without_remarks(text: str) -> str:
 
 
 @dataclass
-class _Open:
+class _OpenBracket:
     label: str
     position: int
     children: list[Tree] = field(default_factory=list)
@@ -43,6 +42,11 @@ class _Open:
 
 def read_trees(text: str, first_line: int = 1) -> Iterator[Tree]:
     """Every tree in a text, such as a `.mrg` file. An unlabelled outer bracket becomes ROOT."""
+    return (tree for tree, _, _ in locate_trees(text, first_line))
+
+
+def locate_trees(text: str, first_line: int = 1) -> Iterator[tuple[Tree, int, int]]:
+    """Every tree in a text, with the start and the end of its characters."""
     text = without_remarks(text)
 
     def failure(position: int, cause: str, remedy: str) -> GrandmaError:
@@ -50,44 +54,51 @@ def read_trees(text: str, first_line: int = 1) -> Iterator[Tree]:
         column = position - text.rfind("\n", 0, position)
         return GrandmaError(f"Line {line}, column {column}: {cause}. {remedy}.")
 
-    escaped = Counter(re.findall(r"\\([()])", text))
-    surplus = text.count(")") - text.count("(")
-    balances_as_nltk_reads = bool(escaped) and surplus == escaped[")"] - escaped["("]
-    stack: list[_Open] = []
-    for piece in (_NLTK_PIECE if balances_as_nltk_reads else _PIECE).finditer(text):
-        tag, word, label, closing, stray = piece.groups()
+    tokens = _NLTK_TOKEN if _has_nltk_escapes(text) else _TOKEN
+    stack: list[_OpenBracket] = []
+    for token in tokens.finditer(text):
+        tag, word, label, closing, stray = token.groups()
+        start = token.start()
         if stray:
             remedy = "Write each word as (TAG word), and a bracket in a word as -LRB- or -RRB-"
-            raise failure(piece.start(), f"{stray[:40]!r} has no tag of its own", remedy)
+            raise failure(start, f"{stray[:40]!r} has no tag of its own", remedy)
         if label is not None:
             if len(stack) == MAX_DEPTH:
                 cause = f"the tree is more than {MAX_DEPTH} levels deep"
-                raise failure(piece.start(), cause, "Look for unclosed brackets")
+                raise failure(start, cause, "Look for unclosed brackets")
             if stack and not label:
                 remedy = "Name the phrase, or close the tree before it"
-                raise failure(piece.start(), "this '(' has no label", remedy)
-            stack.append(_Open(label or ROOT, piece.start()))
+                raise failure(start, "this '(' has no label", remedy)
+            stack.append(_OpenBracket(label or ROOT, start))
             continue
         if not closing:
             node = Tree(tag, word=unescape(word))
         elif not stack:
-            raise failure(piece.start(), "this ')' closes nothing", "Remove it")
+            raise failure(start, "this ')' closes nothing", "Remove it")
         else:
-            last = stack.pop()
-            if stack and not last.children:
-                raise failure(last.position, f"({last.label}) is empty", "Give it a word")
-            node = Tree(last.label, tuple(last.children))
+            phrase = stack.pop()
+            start = phrase.position
+            if stack and not phrase.children:
+                raise failure(start, f"({phrase.label}) is empty", "Give it a word")
+            node = Tree(phrase.label, tuple(phrase.children))
         if stack:
             stack[-1].children.append(node)
         else:
-            yield node
+            yield node, start, token.end()
     if stack:
         cause = f"'({stack[-1].label}' is never closed"
         raise failure(stack[-1].position, cause, f"Add {len(stack)} more ')'")
 
 
+def _has_nltk_escapes(text: str) -> bool:
+    """Whether some brackets follow a backslash, and the others balance without them."""
+    opening = text.count("\\(")
+    closing = text.count("\\)")
+    return bool(opening or closing) and text.count("(") - opening == text.count(")") - closing
+
+
 def indented(tree: Tree, depth: int = 0) -> str:
-    """A tree's brackets as treebanks lay them out, with each phrase that has phrases opened up."""
+    """A tree's brackets as treebanks lay them out, with a line for each child of a large phrase."""
     if not any(child.children for child in tree.children):
         return str(tree)
     margin = "\n" + "  " * (depth + 1)

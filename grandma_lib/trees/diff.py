@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -24,13 +25,12 @@ def words_of(tree: Tree) -> list[str]:
 def over_words(tree: Tree) -> list[Span]:
     """`Tree.spans`, counted in words, so that trees with different marks can be compared."""
     before = [0, *accumulate(not is_mark(token) for token in tree.tokens())]
-    return [span._replace(start=before[span.start], end=before[span.end]) for span in tree.spans()]
+    return [Span(s.node, before[s.start], before[s.end], s.parent) for s in tree.spans()]
 
 
 def phrases(tree: Tree) -> Counter[Phrase]:
     """The labelled phrases that cover at least one word."""
-    spans = (s for s in over_words(tree) if s.parent and s.node.children and s.start < s.end)
-    return Counter((span.node.label, span.start, span.end) for span in spans)
+    return Counter((s.node.label, s.start, s.end) for s in over_words(tree) if s.is_phrase)
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,57 +48,58 @@ class Diff(Displayed):
         """Both trees, under the summary."""
         return picture_of_trees([self.a, self.b], self.titles, self.boxed, self.summary, folded)
 
+    @cached_property
+    def _phrases(self) -> tuple[Counter[Phrase], Counter[Phrase]]:
+        return phrases(self.a), phrases(self.b)
+
     @property
     def boxed(self) -> list[set[int]]:
-        """For each tree, the places in its pre-order of the phrases that the other lacks."""
-        found = []
-        for tree, other in ((self.a, self.b), (self.b, self.a)):
-            extra = phrases(tree) - phrases(other)
-            places = set()
-            for place, (node, start, end, _) in enumerate(over_words(tree)):
-                if node.children and extra[node.label, start, end] > 0:
-                    extra[node.label, start, end] -= 1
-                    places.add(place)
-            found.append(places)
-        return found
+        """For each tree, the pre-order positions of the phrases that the other lacks."""
+        a, b = self._phrases
+        return [_positions_of(a - b, self.a), _positions_of(b - a, self.b)]
 
     @property
     def widened(self) -> set[int]:
-        """The places in `b` of the smallest phrases around those of `a` that it lacks."""
-        spans = [(place, s) for place, s in enumerate(over_words(self.b)) if s.node.children]
+        """The positions in `b` of the smallest phrases around those of `a` that it lacks."""
+        a, b = self._phrases
+        spans = [(i, span) for i, span in enumerate(over_words(self.b)) if span.node.children]
         return {
-            next(place for place, s in reversed(spans) if s.start <= start and end <= s.end)
-            for _, start, end in phrases(self.a) - phrases(self.b)
+            max(i for i, span in spans if span.start <= start and end <= span.end)
+            for _, start, end in a - b
         }
 
     @property
     def change(self) -> float:
         """The share of all phrases that only one tree has, from 0 to 1."""
-        a = phrases(self.a)
-        b = phrases(self.b)
+        a, b = self._phrases
         return ((a - b).total() + (b - a).total()) / max(1, a.total() + b.total())
 
     @property
     def summary(self) -> str:
-        """The most telling change, as in "grandma: object of eat -> vocative"."""
-        if not self.change:
+        """The most informative change, as in "grandma: object of eat -> vocative"."""
+        a, b = self._phrases
+        if a == b:
             return "The phrases are the same."
-        a = _roles(self.a)
-        b = _roles(self.b)
         words = words_of(self.a)
-        only = phrases(self.a) - phrases(self.b) or phrases(self.b) - phrases(self.a)
-        absent = (0, "no phrase")
-
-        def interest(span: tuple[int, int]) -> tuple[int, ...]:
-            ranks = a.get(span, absent)[0], b.get(span, absent)[0]
-            return max(ranks) == 4, sum(ranks), span[1] - span[0], -span[0]
-
-        moved = [s for s in a.keys() | b.keys() if a.get(s, absent)[1] != b.get(s, absent)[1]]
-        start, end = max(moved, key=interest) if moved else next(iter(only))[1:]
-        text = abridged(words[start:end])
-        if not moved:
-            return f"{text}: other labels over the same words"
-        return f"{text}: {a.get((start, end), absent)[1]} -> {b.get((start, end), absent)[1]}"
+        roles_a = _roles(self.a)
+        roles_b = _roles(self.b)
+        changes = []
+        for start, end in roles_a.keys() | roles_b.keys():
+            old = roles_a.get((start, end), _NO_PHRASE)
+            new = roles_b.get((start, end), _NO_PHRASE)
+            if old.name != new.name:
+                priority = (
+                    _VOCATIVE in (old, new),
+                    old.interest + new.interest,
+                    end - start,
+                    -start,
+                )
+                changes.append((priority, words[start:end], f"{old.name} -> {new.name}"))
+        if changes:
+            _, phrase, change = max(changes)
+            return f"{abridged(phrase)}: {change}"
+        _, start, end = next(iter(a - b or b - a))
+        return f"{abridged(words[start:end])}: other labels over the same words"
 
 
 def diff(a: Tree, b: Tree, titles: tuple[str, str] = ("", "")) -> Diff:
@@ -110,7 +111,7 @@ def diff(a: Tree, b: Tree, titles: tuple[str, str] = ("", "")) -> Diff:
         titles: A heading for each.
 
     Returns:
-        The two side by side, with a `summary` of the most telling change.
+        The two side by side, with a `summary` of the most informative change.
     """
     if not isinstance(a, Tree) or not isinstance(b, Tree):
         raise GrandmaError("diff compares two trees. Give it the results of parse.")
@@ -129,73 +130,79 @@ def require_same_words(a: list[str], b: list[str]) -> None:
 
 
 def abridged(words: list[str]) -> str:
-    """Some words or, of many, the first and the last."""
+    """The words of a phrase, or only the first and the last if it is long."""
     return " ".join(words if len(words) < 7 else [words[0], "…", words[-1]])
 
 
-class _Family(NamedTuple):
-    """What the children of one node have in common. It is worked out once for all of them."""
-
-    parent: Tree
-    head: str
-    kinds: Counter[str]  # the children's labels, without function tags
-    last_verb_phrase: int  # its place among them, or -1
-
-    @classmethod
-    def of(cls, parent: Tree) -> "_Family":
-        kinds = [child.label.split("-")[0] for child in parent.children]
-        last = max((place for place, kind in enumerate(kinds) if kind == "VP"), default=-1)
-        return cls(parent, _head(parent), Counter(kinds), last)
+def _positions_of(wanted: Counter[Phrase], tree: Tree) -> set[int]:
+    positions = set()
+    for position, (node, start, end, _) in enumerate(over_words(tree)):
+        if node.children and wanted[node.label, start, end] > 0:
+            wanted[node.label, start, end] -= 1
+            positions.add(position)
+    return positions
 
 
-def _roles(tree: Tree) -> dict[tuple[int, int], tuple[int, str]]:
-    """For each run of words that is a node: its highest node's role, and how telling it is."""
-    found: dict[tuple[int, int], tuple[int, str]] = {}
-    families: dict[int, _Family] = {}
-    children_seen: Counter[int] = Counter()
-    for node, start, end, parent in over_words(tree):
-        if parent is None:
-            continue
-        place = children_seen[id(parent)] % len(parent.children)
-        children_seen[id(parent)] += 1
-        if not place:
-            families[id(parent)] = _Family.of(parent)
-        has_role = node.label == "NP-VOC" or role_in(node.label)
-        if start < end and ((start, end) not in found or has_role):
-            found[start, end] = _role(node, place, families[id(parent)])
-    return found
+class _Role(NamedTuple):
+    """What a node does in its sentence. A summary prefers changes of high `interest`."""
+
+    interest: int
+    name: str
 
 
-def _role(node: Tree, place: int, family: _Family) -> tuple[int, str]:
-    parent, head, kinds, last_verb_phrase = family
+_NO_PHRASE = _Role(0, "no phrase")
+_VOCATIVE = _Role(4, "vocative")
+
+
+def _roles(tree: Tree) -> dict[tuple[int, int], _Role]:
+    """The role of each span of words: that of its highest node, or of one with a function tag."""
+    roles: dict[tuple[int, int], _Role] = {}
+
+    def visit(parent: Tree, start: int) -> None:
+        for position, node in enumerate(parent.children):
+            end = start + len(words_of(node))
+            has_function_tag = node.label == "NP-VOC" or role_in(node.label)
+            if start < end and ((start, end) not in roles or has_function_tag):
+                roles[start, end] = _role(parent, position)
+            visit(node, start)
+            start = end
+
+    visit(tree, 0)
+    return roles
+
+
+def _role(parent: Tree, position: int) -> _Role:
+    node = parent.children[position]
     kind = node.label.split("-")[0]
     above = parent.label.split("-")[0]
     name = explain(node.label)
     whole = explain(parent.label).split(":")[0]
     if "VOC" in node.label:
-        return 4, "vocative"
+        return _VOCATIVE
     if role := role_in(node.label):
-        return 3, f"{role} of {head}" if role == "subject" else role
+        return _Role(3, f"{role} of {_head(parent)}" if role == "subject" else role)
     if node.word is not None:
-        return 1, f"{name} in the {whole}"
+        return _Role(1, f"{name} in the {whole}")
     if parent.label == ROOT:
-        return 2, "a sentence of its own" if kinds.total() > 1 else f"one {name}"
-    if kinds[kind] > 1 and kind == above and (kinds["CC"] or kinds["CONJP"]):
-        return 3, f"one of {kinds[kind]} joined {name}s"
+        return _Role(2, "a sentence of its own" if len(parent.children) > 1 else f"one {name}")
+    sisters = [child.label.split("-")[0] for child in parent.children]
+    head = _head(parent)
+    if sisters.count(kind) > 1 and kind == above and ("CC" in sisters or "CONJP" in sisters):
+        return _Role(3, f"one of {sisters.count(kind)} joined {name}s")
     if kind == "NP" and above in ("VP", "PP"):
-        return 3, f"{'complement' if head.lower() in _LINKING else 'object'} of {head}"
-    if kind == "NP" and above in ("S", "SQ", "SINV") and place < last_verb_phrase:
-        return 3, f"subject of {head}"
-    if above == "NP" and place and head != _head(node):
-        return 3, f"{'apposition to' if kind == 'NP' else 'modifier of'} {head}"
+        return _Role(3, f"{'complement' if head.lower() in _LINKING else 'object'} of {head}")
+    if kind == "NP" and above in ("S", "SQ", "SINV") and "VP" in sisters[position:]:
+        return _Role(3, f"subject of {head}")
+    if above == "NP" and position > 0 and head != _head(node):
+        return _Role(3, f"{'apposition to' if kind == 'NP' else 'modifier of'} {head}")
     if kind in ("PP", "ADVP", "SBAR", "INTJ") and above in ("VP", "S"):
-        return 3, f"modifier of {head if above == 'VP' else 'the whole clause'}"
-    return 2, f"part of a larger {name}" if kind == above else f"{name} in the {whole}"
+        return _Role(3, f"modifier of {head if above == 'VP' else 'the whole clause'}")
+    return _Role(2, f"part of a larger {name}" if kind == above else f"{name} in the {whole}")
 
 
 def _head(node: Tree) -> str:
     """A rough head word: a clause's verb, a noun phrase's last noun, or else the first word."""
-    while children := [child for child in node.children if words_of(child)]:
+    while children := [child for child in node.children if _has_words(child)]:
         if node.label.startswith("N"):
             nouns = [child for child in children if child.label.startswith(("NN", "PRP"))]
             node = nouns[-1] if nouns else children[0]
@@ -203,3 +210,9 @@ def _head(node: Tree) -> str:
             verbs = (child for child in children if child.label.startswith("V"))
             node = next(verbs, children[0]) if node.label != "PP" else children[0]
     return node.word or ""
+
+
+def _has_words(node: Tree) -> bool:
+    if node.word is not None:
+        return not is_mark(node.word)
+    return any(map(_has_words, node.children))

@@ -1,4 +1,4 @@
-"""A picture as lines and texts, in pixels, and the same as SVG, PNG or PDF."""
+"""A drawing is a list of lines and texts, in pixels. It can be written as SVG, PNG or PDF."""
 
 import io
 import unicodedata
@@ -11,14 +11,14 @@ from grandma_lib.core.errors import GrandmaError
 from grandma_lib.show.fonts import choose_fonts, legible
 
 SIZES = {"title": 14, "note": 13, "word": 15, "phrase": 13, "boxed": 13, "tag": 11, "small": 9}
-FROM_THE_LEFT = ("title", "note")  # other styles are centred
+_LEFT_ALIGNED = ("title", "note")  # other styles are centred
 ACCENT = "#d55e00"
 MARGIN = 12
-_WIDEST = 1000
+_MAX_ROW_WIDTH = 1000
 
 
 class Text(NamedTuple):
-    """`symbol` is a place in the traversal, and `phrase` is the key by which a phrase folds."""
+    """`symbol` is a position in the traversal, and `phrase` is the key by which a phrase folds."""
 
     x: float
     y: float
@@ -50,24 +50,25 @@ class Drawing:
 
 
 def width_of(text: str, style: str) -> float:
-    """A generous guess, since the reader's font is unknown."""
+    """A generous estimate of a text's width, since the reader's font is unknown."""
     wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
     capitals = sum(map(str.isupper, text))
     bold = 1.1 if style == "title" else 1
     return bold * SIZES[style] * 0.58 * (len(text) + 0.65 * wide + 0.26 * capitals)
 
 
-def beside(drawings: Sequence[Drawing], caption: str = "") -> Drawing:
-    """Drawings in rows, as many to a row as fit."""
+def arrange(drawings: Sequence[Drawing], caption: str = "") -> Drawing:
+    """Combine drawings into one, with as many to a row as will fit."""
     whole = Drawing(0, 0)
     dx = 0.0
     dy = 0.0
     for drawing in drawings:
-        if dx + drawing.width > _WIDEST:
+        if dx + drawing.width > _MAX_ROW_WIDTH:
             dx = 0
             dy = whole.height
         whole.texts += [text._replace(x=text.x + dx, y=text.y + dy) for text in drawing.texts]
-        whole.lines += [Line(a + dx, b + dy, c + dx, d + dy, e) for a, b, c, d, e in drawing.lines]
+        for x1, y1, x2, y2, dotted in drawing.lines:
+            whole.lines.append(Line(x1 + dx, y1 + dy, x2 + dx, y2 + dy, dotted))
         whole.width = max(whole.width, dx + drawing.width)
         whole.height = max(whole.height, dy + drawing.height + 8)
         dx += drawing.width + 20
@@ -87,8 +88,8 @@ _STYLES = {
 }
 
 
-def render(drawing: Drawing, live: bool = False) -> str:
-    """Black on white; or, if `live`, in the colour of its page and ready for clicks."""
+def to_svg(drawing: Drawing, live: bool = False) -> str:
+    """Draw in black on white. A `live` drawing takes the page's colours, and can be clicked."""
     size = f'width="{drawing.width:.0f}" height="{drawing.height:.0f}"'
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" {size} '
@@ -108,34 +109,34 @@ def render(drawing: Drawing, live: bool = False) -> str:
                 f'height="19" width="{width:.0f}" fill="{ACCENT}" fill-opacity=".18" '
                 f'stroke="{ACCENT}"/>'
             )
-        ties = f' data-symbol="{symbol}"' if live and symbol is not None else ""
+        data = f' data-symbol="{symbol}"' if live and symbol is not None else ""
         if live and phrase:
-            ties += f' data-click="fold {escape(phrase)}"'
+            data += f' data-click="fold {escape(phrase)}"'
         parts.append(
             f'<text x="{x:.0f}" y="{y + SIZES[style] * 0.35:.0f}" font-size="{SIZES[style]}" '
-            f"{_STYLES.get(style, '')}{ties}>{escape(text)}"
+            f"{_STYLES.get(style, '')}{data}>{escape(text)}"
             + (f"<title>{escape(hint)}</title></text>" if hint else "</text>")
         )
     return "".join([*parts, "</svg>"])
 
 
-_MOST_PIXELS = 16_000  # along one side
-_LEAST_DPI = 36  # below this nobody could read the words
+_MAX_PIXELS = 16_000  # along one side
+_MIN_DPI = 36  # below this nobody could read the words
 
 
-def painted(drawing: Drawing, kind: str) -> bytes:
+def to_image(drawing: Drawing, file_format: str) -> bytes:
     """The contents of a "png" or a "pdf" file."""
     from matplotlib import rc_context
     from matplotlib.collections import LineCollection
     from matplotlib.figure import Figure
 
-    dpi = min(144, 72 * _MOST_PIXELS / max(drawing.width, drawing.height))
-    if kind == "png" and dpi < _LEAST_DPI:
+    dpi = min(144, 72 * _MAX_PIXELS / max(drawing.width, drawing.height))
+    if file_format == "png" and dpi < _MIN_DPI:
         raise GrandmaError(
             "This is too large for one PNG. Export fewer trees, or use .svg or .pdf."
         )
-    figure = Figure(figsize=(drawing.width / 72, drawing.height / 72))
-    figure.set_layout_engine("none")
+    inches = (drawing.width / 72, drawing.height / 72)
+    figure = Figure(inches, layout="none")  # type: ignore[arg-type]  # the stubs omit "none"
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, drawing.width), ylim=(drawing.height, 0))
     axes.set_axis_off()
     ends = [[line[:2], line[2:4]] for line in drawing.lines]
@@ -150,7 +151,7 @@ def painted(drawing: Drawing, kind: str) -> bytes:
             size=SIZES[style] * 0.95,
             parse_math=False,
             va="center_baseline",
-            ha="left" if style in FROM_THE_LEFT else "center",
+            ha="left" if style in _LEFT_ALIGNED else "center",
             weight="bold" if style in ("title", "boxed") else "normal",
             color="0.35" if style in ("tag", "small") else "0.07",
             bbox=box if style == "boxed" else None,
@@ -158,5 +159,5 @@ def painted(drawing: Drawing, kind: str) -> bytes:
     choose_fonts(figure)
     file = io.BytesIO()
     with rc_context({"pdf.fonttype": 42}):  # so that the words can be searched and copied
-        figure.savefig(file, format=kind, dpi=dpi, facecolor="white")
+        figure.savefig(file, format=file_format, dpi=dpi, facecolor="white")
     return file.getvalue()

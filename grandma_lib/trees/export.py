@@ -1,4 +1,4 @@
-"""Whatever we show, as a file: trees, tables and figures."""
+"""Write trees, tables and figures to files."""
 
 import sys
 from pathlib import Path
@@ -9,7 +9,7 @@ import pandas as pd
 from grandma_lib.core.cache import atomic_write
 from grandma_lib.core.errors import GrandmaError, choose, shortened
 from grandma_lib.show.page import table_file
-from grandma_lib.trees.pictures import Picture, joined
+from grandma_lib.trees.pictures import Picture, concatenate
 
 
 def export(item: Any, path: str | Path) -> None:
@@ -28,12 +28,13 @@ def export(item: Any, path: str | Path) -> None:
 
 
 def as_bytes(item: Any, ending: str) -> bytes:
-    """The contents of such a file."""
+    """The contents of the file that `export` would write."""
     if isinstance(item, pd.DataFrame) and (ending == ".csv" or not _has_picture(item)):
         is_numbered = item.index.names == [None] and pd.api.types.is_integer_dtype(item.index)
         table = item if is_numbered else item.reset_index()
         return table_file(table, choose("table's file ending", ending, [".csv", ".tex"]))
-    if isinstance(item, getattr(sys.modules.get("matplotlib.figure"), "Figure", ())):
+    figures = sys.modules.get("matplotlib.figure")  # if it is not loaded, this is no figure
+    if figures and isinstance(item, figures.Figure):
         from grandma_lib.show.theme import file_of  # loads matplotlib
 
         return file_of(item, choose("figure's file ending", ending, [".pdf", ".svg", ".png"]))
@@ -48,7 +49,7 @@ def _picture(item: Any) -> Picture:
     if _has_picture(item):
         return item.picture()
     if isinstance(item, list | tuple):
-        return joined([_picture(part) for part in item])
+        return concatenate([_picture(part) for part in item])
     raise GrandmaError(
         f"{shortened(item)} cannot be exported. Give a tree, a list of trees, a DataFrame or a "
         "figure."

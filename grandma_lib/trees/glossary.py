@@ -25,7 +25,7 @@ $ currency sign; , comma or like mark; . mark that ends a sentence; : colon or d
 """
 GLOSSARY = dict(entry.strip().split(" ", 1) for entry in _ENTRIES.split(";"))
 
-# The function tags that the parser `base` gives, beside the vocative's.
+# The function tags that the parser `base` gives, in addition to VOC.
 ROLES = {
     "SBJ": "subject",
     "PRD": "predicate",
@@ -37,7 +37,7 @@ ROLES = {
 
 
 def explain(label: str) -> str:
-    """What a label means. Function tags and indices, as in NP-SBJ-1, are passed over."""
+    """What a label means. Function tags and indices, as in NP-SBJ-1, are ignored."""
     return GLOSSARY.get(label) or GLOSSARY.get(label.split("-")[0]) or f"{label} (no Penn label)"
 
 

@@ -11,11 +11,13 @@ from grandma_lib.trees.glossary import explain, role_in
 
 _LEVEL = 40
 _TITLE_LINE = 20
-Slot = tuple[int, int]  # words before a token, and its place among the marks there; -1 for a word
+# A token's column: the number of words up to it, and its index among the marks that follow the
+# last of those words, or -1 for a word. A word thus keeps its column when the marks change.
+Slot = tuple[int, int]
 
 
 class Drawable(Protocol):
-    """What is drawn of a `Tree`, which imports this module in order to display itself."""
+    """The parts of `Tree` that we draw. Importing it here would be circular."""
 
     @property
     def label(self) -> str: ...
@@ -28,11 +30,11 @@ class Drawable(Protocol):
     def tokens(self) -> list[str]: ...
 
 
-class Node(NamedTuple):
+class DisplayNode(NamedTuple):
     """A node as it is shown. A leaf, and a folded phrase, have `words` and no children."""
 
     label: str
-    children: list["Node"]
+    children: list["DisplayNode"]
     words: str | None
     slots: list[Slot]  # the columns that it covers
     boxed: bool
@@ -41,45 +43,46 @@ class Node(NamedTuple):
     symbol: int
     phrase: str  # "" for a leaf
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator["DisplayNode"]:
         """This node and all below it."""
         yield self
         for child in self.children:
             yield from child.walk()
 
 
-def as_shown(
+def display_tree(
     tree: Drawable, boxed: Collection[int], folded: Collection[str], numbered: bool
-) -> Node:
-    """`boxed` holds places in pre-order, and `folded` the `phrase` keys of an earlier drawing."""
+) -> DisplayNode:
+    """`boxed` holds pre-order positions, and `folded` the `phrase` keys of an earlier drawing."""
     tokens = tree.tokens()
     slots = _slots(tokens)
     words_before = [0, *accumulate(not is_mark(token) for token in tokens)]
-    places = count()
+    positions = count()
 
-    def visit(node: Drawable, start: int) -> Node:
-        place = next(places)
+    def visit(node: Drawable, start: int) -> DisplayNode:
+        position = next(positions)
         end = start if node.word is None else start + 1
         children = []
         for child in node.children:
             children.append(visit(child, end))
             end += len(children[-1].slots)
-        hint = ", as ".join(
-            filter(None, [f"{node.label}: {explain(node.label)}", role_in(node.label)])
-        )
+        hint = f"{node.label}: {explain(node.label)}"
+        if role := role_in(node.label):
+            hint += f", as {role}"
         note = "" if node.confidence is None else f"{node.confidence:.0%}"
         if note:
             hint += f"; confidence {note}"
         phrase = f"{node.label} {words_before[start]} {words_before[end]}" if children else ""
-        shown = Node(
+        symbol = position + start  # the traversal has a symbol for each earlier node and token
+        shown = DisplayNode(
             label=node.label,
             children=children,
             words=node.word,
             slots=slots[start:end],
-            boxed=place in boxed,
-            note=str(place + start + 1) if numbered else note,
+            boxed=position in boxed,
+            note=str(symbol + 1) if numbered else note,
             hint=hint,
-            symbol=place + start,
+            symbol=symbol,
             phrase=phrase,
         )
         if phrase not in folded:
@@ -92,7 +95,7 @@ def as_shown(
     return visit(tree, 0)
 
 
-def panels(roots: Sequence[Node], titles: Sequence[str]) -> list[Drawing]:
+def panels(roots: Sequence[DisplayNode], titles: Sequence[str]) -> list[Drawing]:
     """A drawing for each tree. The same word has the same column and baseline in all of them."""
     widths = {slot: 0.0 for root in roots for slot in root.slots}
     nodes = [node for root in roots for node in root.walk() if node.slots]
@@ -106,8 +109,8 @@ def panels(roots: Sequence[Node], titles: Sequence[str]) -> list[Drawing]:
     for slot in sorted(widths):
         columns[slot] = (edge, edge + widths[slot])
         edge += widths[slot]
-    across = max(40, int(edge / width_of("n", "note")))
-    headings = [_heading(title, across) for title in titles]
+    line_length = max(40, int(edge / width_of("n", "note")))
+    headings = [_heading(title, line_length) for title in titles]
     top = MARGIN + 6 + _TITLE_LINE * max(map(len, headings))
     baseline = top + _LEVEL * max(map(_depth, roots)) - 4
     drawings = []
@@ -116,16 +119,16 @@ def panels(roots: Sequence[Node], titles: Sequence[str]) -> list[Drawing]:
         for i, (line, style) in enumerate(heading):
             drawing.texts.append(Text(MARGIN, 14 + _TITLE_LINE * i, line, style))
             drawing.width = max(drawing.width, width_of(line, style) + 2 * MARGIN)
-        _place(drawing, root, top, columns, baseline)
+        _draw_node(drawing, root, top, columns, baseline)
         drawings.append(drawing)
     return drawings
 
 
-def _heading(title: str, across: int) -> list[tuple[str, str]]:
+def _heading(title: str, line_length: int) -> list[tuple[str, str]]:
     """A title's lines and their styles. What follows a line break is in plain type."""
     bold, _, rest = title.partition("\n")
-    lines = [(line, "title") for line in textwrap.wrap(bold, across)]
-    return lines + [(line, "note") for line in textwrap.wrap(rest, across)]
+    lines = [(line, "title") for line in textwrap.wrap(bold, line_length)]
+    return lines + [(line, "note") for line in textwrap.wrap(rest, line_length)]
 
 
 def _slots(tokens: list[str]) -> list[Slot]:
@@ -142,19 +145,25 @@ def _slots(tokens: list[str]) -> list[Slot]:
     return slots
 
 
-def _depth(node: Node) -> int:
+def _depth(node: DisplayNode) -> int:
     return 1 + max(map(_depth, node.children), default=0)
 
 
-def _place(
-    drawing: Drawing, node: Node, y: float, columns: dict[Slot, tuple[float, float]], base: float
+def _draw_node(
+    drawing: Drawing,
+    node: DisplayNode,
+    y: float,
+    columns: dict[Slot, tuple[float, float]],
+    base: float,
 ) -> float:
     """Add a node and all below it to the drawing, and return the x of its label."""
     below = y + (20 if node.note else 9)
     if node.words is None:
-        feet = [_place(drawing, child, y + _LEVEL, columns, base) for child in node.children]
-        x = (feet[0] + feet[-1]) / 2 if feet else 3.0 * MARGIN
-        drawing.lines += [Line(x, below, foot, y + _LEVEL - 10) for foot in feet]
+        child_xs = [
+            _draw_node(drawing, child, y + _LEVEL, columns, base) for child in node.children
+        ]
+        x = (child_xs[0] + child_xs[-1]) / 2 if child_xs else 3.0 * MARGIN
+        drawing.lines += [Line(x, below, child_x, y + _LEVEL - 10) for child_x in child_xs]
     else:
         x = (columns[node.slots[0]][0] + columns[node.slots[-1]][1]) / 2
         floor = base - 11
@@ -167,7 +176,9 @@ def _place(
             drawing.lines.append(Line(x, below, x, floor, dotted=True))
         symbol = None if node.phrase else node.symbol + 1
         drawing.texts.append(Text(x, base, node.words, "word", symbol=symbol))
-    style = "boxed" if node.boxed else "tag" if node.slots and not node.phrase else "phrase"
+    style = "tag" if node.slots and not node.phrase else "phrase"
+    if node.boxed:
+        style = "boxed"
     drawing.texts.append(Text(x, y, node.label, style, node.hint, node.symbol, node.phrase))
     if node.note:
         drawing.texts.append(Text(x, y + 15, node.note, "small", node.hint))

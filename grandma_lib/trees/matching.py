@@ -1,8 +1,9 @@
-"""Find the nodes of one tree that fit a pattern."""
+"""Find the nodes of one tree that match a pattern."""
 
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from grandma_lib.core.errors import GrandmaError
@@ -11,106 +12,111 @@ from grandma_lib.trees.relations import Nodes, relation
 from grandma_lib.trees.tree import Tree
 
 
-class _Try(NamedTuple):
-    """A node that may fit, with the nodes that have been given names on the way to it."""
+def matching_positions(tree: Tree, pattern: Pattern) -> list[int]:
+    """The positions in `Tree.spans` of the nodes that match. A word has the position of its tag."""
+    nodes = Nodes(tree)
+    everything = set(range(len(nodes.names))) - nodes.twins
+    matches = _Matcher(tree, nodes).matches(pattern, everything) & everything
+    return sorted({nodes.positions[node] for node in matches})
+
+
+class _Candidate(NamedTuple):
+    """A node that may match, with the names that the pattern has bound to nodes so far."""
 
     node: int
-    names: tuple[tuple[str, int], ...] = ()
+    bindings: tuple[tuple[str, int], ...] = ()
 
-    def named(self, name: str) -> int:
-        for given, node in reversed(self.names):
-            if given == name:
+    def lookup(self, name: str) -> int:
+        for bound_name, node in reversed(self.bindings):
+            if bound_name == name:
                 return node
         raise GrandmaError(f"={name} is used where no node has that name. Give it before any |.")
 
 
-class Matcher:
-    """A word that is spelt like its tag is reached only from that tag, so it never counts twice."""
+class _Matcher:
+    """A word that equals its tag can be reached only from that tag, so it never counts twice."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: Tree, nodes: Nodes) -> None:
         self._tree = tree
-        self._nodes = Nodes(tree)
+        self._nodes = nodes
         self._chosen: dict[Pattern, set[int]] = {}
         self._tested: dict[Pattern, set[int]] = defaultdict(set)
-        self._fitting: dict[Pattern, set[int]] = defaultdict(set)
+        self._matches: dict[Pattern, set[int]] = defaultdict(set)
 
-    def nodes(self, pattern: Pattern, among: set[int] | None = None) -> set[int]:
-        """The nodes that fit, by their numbers in `Nodes`."""
-        if among is None:
-            among = set(range(len(self._nodes.names))) - self._nodes.twins
-        return self._that_fit(pattern, among) & among
+    def matches(self, pattern: Pattern, nodes: Iterable[int]) -> set[int]:
+        """Test those of these nodes that are new, and return all the pattern's matches so far."""
+        if untested := set(nodes) - self._tested[pattern]:
+            self._tested[pattern] |= untested
+            kept = self._filter(pattern, list(map(_Candidate, untested)))
+            self._matches[pattern].update(c.node for c in kept)
+        return self._matches[pattern]
 
-    def places(self, nodes: set[int]) -> list[int]:
-        """Where some nodes are in `Tree.spans`. A word has the place of its tag."""
-        return sorted({self._nodes.places[node] for node in nodes})
-
-    def _that_fit(self, pattern: Pattern, nodes: Iterable[int]) -> set[int]:
-        """Those of these nodes that fit, and perhaps others that do. No node is tested twice."""
-        if new := set(nodes) - self._tested[pattern]:
-            self._tested[pattern] |= new
-            self._fitting[pattern] |= {one.node for one in self._kept(pattern, [*map(_Try, new)])}
-        return self._fitting[pattern]
-
-    def _kept(self, pattern: Pattern, tries: list[_Try]) -> list[_Try]:
-        """The tries that fit, each with every way in which its names can be given."""
-        if not tries:
+    def _filter(self, pattern: Pattern, candidates: list[_Candidate]) -> list[_Candidate]:
+        """The candidates that match, each once for every way of binding the pattern's names."""
+        if not candidates:
             return []
         value = pattern.value
+        names = self._nodes.names
         match pattern.kind:
             case "label":
-                return [one for one in tries if value(self._nodes.names[one.node])]
-            case "place":
-                return [one for one in tries if self._path_to(one.node) == value]
+                return [c for c in candidates if value(names[c.node])]
+            case "path":
+                return [c for c in candidates if self._path_to(c.node) == value]
             case "all":
                 for part in pattern.parts:
-                    tries = self._kept(part, tries)
+                    candidates = self._filter(part, candidates)
             case "any":
-                found = (one for part in pattern.parts for one in self._kept(part, tries))
-                return list(dict.fromkeys(found))
+                kept = (c for part in pattern.parts for c in self._filter(part, candidates))
+                return list(dict.fromkeys(kept))
             case "not":
-                return [one for one in tries if not self._kept(pattern.parts[0], [one])]
+                return [c for c in candidates if not self._filter(pattern.parts[0], [c])]
             case "bind":
-                return [_Try(node, (*given, (value, node))) for node, given in tries]
+                return [_Candidate(c.node, (*c.bindings, (value, c.node))) for c in candidates]
             case "same":
-                return [one for one in tries if one.named(value) == one.node]
+                return [c for c in candidates if c.lookup(value) == c.node]
             case "alike":
-                names = self._nodes.names
-                return [one for one in tries if names[one.named(value)] == names[one.node]]
+                return [c for c in candidates if names[c.lookup(value)] == names[c.node]]
             case "chosen":
                 chosen = self._chosen_by(pattern)
-                return [one for one in tries if one.node in chosen]
+                return [c for c in candidates if c.node in chosen]
             case "at":
-                return [w for one in tries for w in self._via(one, pattern, [one.named(value)])]
+                ways = (self._through(c, pattern, [c.lookup(value)]) for c in candidates)
+                return list(chain.from_iterable(ways))
             case "relation":
-                return self._related(pattern, tries)
-        return tries
+                return self._related(pattern, candidates)
+        return candidates
 
     def _chosen_by(self, pattern: Pattern) -> set[int]:
-        """The nodes at the places that a pattern's function picks. A tag stands for its word."""
+        """The nodes at the positions that a pattern's function picks."""
         if pattern not in self._chosen:
-            places = self._nodes.places  # in order, so the first node at a place is the tag
-            self._chosen[pattern] = {bisect_left(places, at) for at in pattern.value(self._tree)}
+            # A word shares its tag's position, and bisection finds the tag.
+            picked = pattern.value(self._tree)
+            self._chosen[pattern] = {bisect_left(self._nodes.positions, at) for at in picked}
         return self._chosen[pattern]
 
-    def _related(self, pattern: Pattern, tries: list[_Try]) -> list[_Try]:
-        others = relation(pattern.value)
+    def _related(self, pattern: Pattern, candidates: list[_Candidate]) -> list[_Candidate]:
+        follow = relation(pattern.value)
         twins = self._nodes.twins
         target = pattern.parts[0]
         kept = []
-        for one in tries:
-            reached = others(self._nodes, one.node)
-            if twins and not (one.node + 1 in twins and pattern.value.startswith("<")):
+        for candidate in candidates:
+            reached = follow(self._nodes, candidate.node)
+            reaches_own_word = candidate.node + 1 in twins and pattern.value.startswith("<")
+            if twins and not reaches_own_word:
                 reached = set(reached) - twins
             if target.has_names:
-                kept += self._via(one, pattern, reached)
-            elif not self._that_fit(target, reached).isdisjoint(reached):
-                kept.append(one)
+                kept += self._through(candidate, pattern, reached)
+            elif not self.matches(target, reached).isdisjoint(reached):
+                kept.append(candidate)
         return kept
 
-    def _via(self, one: _Try, pattern: Pattern, others: Iterable[int]) -> list[_Try]:
-        """A try, once for each way in which one of these other nodes fits the pattern's part."""
-        ways = self._kept(pattern.parts[0], [_Try(node, one.names) for node in others])
-        return list(dict.fromkeys(_Try(one.node, way.names) for way in ways))
+    def _through(
+        self, candidate: _Candidate, pattern: Pattern, others: Iterable[int]
+    ) -> list[_Candidate]:
+        """A candidate, once for each way in which one of the others matches the pattern's part."""
+        targets = [_Candidate(node, candidate.bindings) for node in others]
+        ways = self._filter(pattern.parts[0], targets)
+        return list(dict.fromkeys(_Candidate(candidate.node, way.bindings) for way in ways))
 
     def _path_to(self, node: int) -> list[int]:
         upward = [node, *self._nodes.repeated(">", node)][:-1]

@@ -14,11 +14,11 @@ from grandma_lib.core.errors import GrandmaError, choose, shortened
 from grandma_lib.trees.relations import relation
 from grandma_lib.trees.treebank import without_features
 
-LONGEST_PATTERN = 5000  # characters
-_DEEPEST = 50  # brackets
-_PIECE = regex.compile(
+_MAX_LENGTH = 5000  # characters
+_MAX_NESTING = 50  # brackets
+_TOKEN = regex.compile(
     r"""(?:\s+\#.*|\s)* (?:
-      (?P<place> N\( [\d,\s]* \) )
+      (?P<path> N\( [\d,\s]* \) )
     | (?P<quoted> (?:i@)? "(?:\\.|[^"\\])*" )
     | (?P<expression> (?:i@)? /(?:\\.|[^/\\])*/ )
     | (?P<relation> [$%,.<>] [$%,.<>\d':+=\#-]* (?<![=]) )
@@ -40,15 +40,16 @@ _EXAMPLES = 'Try NP < PP, or /^VB/ . RB; put a mark in quotes, as in NP . ",".'
 class Pattern:
     """Something that is true or false of a node.
 
-    | `kind`        | True of a node that                                        |
-    | label         | has a label or word which the function `value` accepts     |
-    | place         | is reached from the root by the child numbers in `value`   |
-    | relation      | stands in the relation `value` to a node that fits the part |
-    | all, any, not | fits all, any or none of the `parts`                       |
-    | bind, same    | takes the name `value`; is the node of that name           |
-    | alike         | has the same label or word as the node named `value`       |
-    | chosen        | is at one of the places in `Tree.spans` that `value(tree)` gives |
-    | at            | whatever it is, if the node named `value` fits the part    |
+    kind           It is true of a node that
+    label          has a label or a word that the function `value` accepts
+    path           is reached from the root by the child numbers in `value`
+    relation       has the relation `value` to a node that matches the part
+    all, any, not  matches all, any or none of the `parts`
+    bind           is any node, and gives it the name `value`
+    same           is the node named `value`
+    alike          has the same label or word as the node named `value`
+    at             is any node, provided that the node named `value` matches the part
+    chosen         is at one of the positions in `Tree.spans` that `value(tree)` returns
     """
 
     kind: str
@@ -63,7 +64,7 @@ class Pattern:
         return any(part.has_names for part in self.parts)
 
 
-def combined(kind: str, parts: list[Pattern]) -> Pattern:
+def _combine(kind: str, parts: list[Pattern]) -> Pattern:
     """All or any of some patterns."""
     return parts[0] if len(parts) == 1 else Pattern(kind, parts=tuple(parts))
 
@@ -72,43 +73,43 @@ def read_pattern(text: str, macros: Mapping[str, Pattern]) -> Pattern:
     """A pattern, in which `@name` may stand for one of the `macros`."""
     if not isinstance(text, str) or not text.strip():
         raise GrandmaError(f"The pattern is {shortened(text)}, which is empty. {_EXAMPLES}")
-    if len(text) > LONGEST_PATTERN:
-        raise GrandmaError(f"The pattern has {len(text):,} characters; use {LONGEST_PATTERN:,}.")
-    return _Reader(text, macros).whole()
+    if len(text) > _MAX_LENGTH:
+        raise GrandmaError(f"The pattern has {len(text):,} characters; use {_MAX_LENGTH:,}.")
+    return _PatternParser(text, macros).parse()
 
 
-class _Reader:
-    """Each method reads one kind of part, and calls the methods for the parts inside it."""
+class _PatternParser:
+    """A recursive-descent parser, with a method for each part of the syntax."""
 
     def __init__(self, text: str, macros: Mapping[str, Pattern]) -> None:
         self._text = text
         self._macros = dict(macros)
-        self._pieces = [(str(m.lastgroup), m[str(m.lastgroup)]) for m in _PIECE.finditer(text)]
-        self._pieces.reverse()  # the next piece is the last of the list
+        self._tokens = [(str(m.lastgroup), m[str(m.lastgroup)]) for m in _TOKEN.finditer(text)]
+        self._tokens.reverse()  # the next token is the last of the list
         self._names: set[str] = set()
         self._depth = 0
 
-    def whole(self) -> Pattern:
+    def parse(self) -> Pattern:
         """Definitions and patterns, with `;` between them."""
-        found = []
+        patterns = []
         while not self._is("end"):
             name = self._take("definition")[1:].strip()
             parts = [self._expression()]
             while self._take(":"):
-                parts.append(Pattern("at", self._known_name(), (self._alternatives(),)))
+                parts.append(Pattern("at", self._bound_name(), (self._alternatives(),)))
             if name:
-                self._macros[name] = combined("all", parts)
+                self._macros[name] = _combine("all", parts)
             else:
-                found.append(combined("all", parts))
+                patterns.append(_combine("all", parts))
             if not self._take(";") and not self._is("end"):
                 raise self._unexpected("a relation such as <")
-        if not found:
+        if not patterns:
             raise self._unexpected("a label or a word")
-        return combined("any", found)
+        return _combine("any", patterns)
 
     def _expression(self) -> Pattern:
         node = self._node()
-        return combined("all", [node, self._alternatives()]) if self._is_relation() else node
+        return _combine("all", [node, self._alternatives()]) if self._is_relation() else node
 
     def _alternatives(self) -> Pattern:
         """Relations: `&`, which may be left out, binds more tightly than `|`."""
@@ -118,79 +119,81 @@ class _Reader:
                 groups.append([])
             self._take("&")
             groups[-1].append(self._relation())
-        return combined("any", [combined("all", group) for group in groups])
+        return _combine("any", [_combine("all", group) for group in groups])
 
     def _relation(self) -> Pattern:
         if self._take("!"):
-            return Pattern("not", parts=(self._inside(self._relation),))
+            return Pattern("not", parts=(self._nested(self._relation),))
         if self._take("["):
-            return self._inside(self._alternatives, "]")
-        if not (spelt := self._take("relation")):
+            return self._nested(self._alternatives, "]")
+        token = self._take("relation")
+        if not token:
             raise self._unexpected("a relation such as <")
         try:
-            relation(spelt)
+            relation(token)
         except KeyError:
-            raise self._no_relation(spelt) from None
-        return Pattern("relation", spelt, (self._node(),))
+            raise self._unknown_relation(token) from None
+        return Pattern("relation", token, (self._node(),))
 
     def _node(self) -> Pattern:
         self._take("'")  # tgrep's mark for what to print
         if self._take("("):
-            return self._inside(self._expression, ")")
+            return self._nested(self._expression, ")")
         if self._take("!"):
-            return Pattern("not", parts=(self._inside(self._node),))
+            return Pattern("not", parts=(self._nested(self._node),))
         any_tags = self._is_category()  # as in Tregex, the @ of @NP|PP holds for both
         choices = [self._choice(any_tags)]
-        given = []
+        bindings = []
         while True:
             if name := self._take("name")[1:]:
                 self._names.add(name)
-                given.append(Pattern("bind", name))
+                bindings.append(Pattern("bind", name))
             if not self._is("|") or self._is_relation(1):
-                return combined("all", [combined("any", choices), *given])
+                return _combine("all", [_combine("any", choices), *bindings])
             self._take("|")
             choices.append(self._choice(any_tags))
 
     def _is_category(self) -> bool:
-        """Whether the next piece is a label with any function tags, as @NP, and not a macro."""
-        name = self._pieces[-1][1][1:]
+        """Whether the next token is a label with any function tags, as @NP, and not a macro."""
+        name = self._tokens[-1][1][1:]
         return self._is("macro") and name.isupper() and name not in self._macros
 
     def _choice(self, any_tags: bool) -> Pattern:
         if self._is("name"):
-            return Pattern("same", self._known_name())
+            return Pattern("same", self._bound_name())
         if self._is("link"):
-            return Pattern("alike", self._known_name("link"))
+            return Pattern("alike", self._bound_name("link"))
         if self._is_category():
             return self._category(self._take("macro")[1:])
-        if place := self._take("place"):
-            return Pattern("place", [int(number) for number in regex.findall(r"\d+", place)])
+        if path := self._take("path"):
+            return Pattern("path", [int(number) for number in regex.findall(r"\d+", path)])
         if name := self._take("macro")[1:]:
             return self._macros[choose("ready pattern", name, self._macros)]
-        if not (spelt := self._take("bare", "quoted", "expression")):
+        token = self._take("bare", "quoted", "expression")
+        if not token:
             raise self._unexpected("a label or a word")
-        if spelt == "_ROOT_":  # Tregex's name for the top node
-            return Pattern("place", [])
-        flags = "(?i)" if spelt.startswith("i@") else ""
-        spelt = spelt.removeprefix("i@")
-        if spelt.startswith("/") or spelt in ("*", "__"):
-            return Pattern("label", self._searching(flags + spelt[1:-1]))
-        word = regex.sub(r'\\(["\\])', r"\1", spelt[1:-1]) if spelt[0] == '"' else spelt
+        if token == "_ROOT_":  # Tregex's name for the top node
+            return Pattern("path", [])
+        flags = "(?i)" if token.startswith("i@") else ""
+        token = token.removeprefix("i@")
+        if token.startswith("/") or token in ("*", "__"):
+            return Pattern("label", self._name_test(flags + token[1:-1]))
+        word = regex.sub(r'\\(["\\])', r"\1", token[1:-1]) if token[0] == '"' else token
         if any_tags:
             return self._category(word, flags)
-        return Pattern("label", self._searching(rf"{flags}^{regex.escape(word)}\Z"))
+        return Pattern("label", self._name_test(rf"{flags}^{regex.escape(word)}\Z"))
 
     def _category(self, label: str, flags: str = "") -> Pattern:
-        return Pattern("label", self._searching(f"{flags}^{regex.escape(label)}([-=]|$)"))
+        return Pattern("label", self._name_test(f"{flags}^{regex.escape(label)}([-=]|$)"))
 
-    def _searching(self, expression: str) -> Callable[[str], bool]:
+    def _name_test(self, expression: str) -> Callable[[str], bool]:
         try:
             compiled = regex.compile(expression)
         except regex.error as error:
             raise self._failure(f"in the regular expression /{expression[:60]}/, {error}") from None
 
         @cache
-        def fits(name: str) -> bool:
+        def matches(name: str) -> bool:
             try:
                 spellings = {name, without_features(name)}
                 return any(compiled.search(spelling, timeout=1) for spelling in spellings)
@@ -200,50 +203,52 @@ class _Reader:
                     f"{shortened(name)}. Simplify it: a repeat inside a repeat is the usual cause."
                 ) from None
 
-        return fits
+        return matches
 
-    def _inside(self, read: Callable[[], Pattern], closing: str = "") -> Pattern:
+    def _nested(self, read: Callable[[], Pattern], closing: str = "") -> Pattern:
         self._depth += 1
-        if self._depth > _DEEPEST:
-            raise self._failure(f"it nests more than {_DEEPEST} levels deep")
-        found = read()
+        if self._depth > _MAX_NESTING:
+            raise self._failure(f"it nests more than {_MAX_NESTING} levels deep")
+        pattern = read()
         if closing and not self._take(closing):
             raise self._unexpected(f"a closing {closing}")
         self._depth -= 1
-        return found
+        return pattern
 
-    def _known_name(self, kind: str = "name") -> str:
-        if not (spelt := self._take(kind)):
+    def _bound_name(self, kind: str = "name") -> str:
+        token = self._take(kind)
+        if not token:
             raise self._unexpected("a name such as =n")
-        if (name := spelt[1:]) not in self._names:
-            raise self._failure(f"no node before {spelt} has that name, as NP={name} would")
+        name = token[1:]
+        if name not in self._names:
+            raise self._failure(f"no node before {token} has that name, as NP={name} would")
         return name
 
     def _is(self, *kinds: str, ahead: int = 0) -> bool:
-        """Whether the next piece is of one of these kinds. A sign is a kind of its own."""
-        kind, spelt = self._pieces[max(0, len(self._pieces) - 1 - ahead)]
-        return (spelt if kind == "sign" else kind) in kinds
+        """Whether the next token is of one of these kinds. A sign is a kind of its own."""
+        kind, token = self._tokens[max(0, len(self._tokens) - 1 - ahead)]
+        return (token if kind == "sign" else kind) in kinds
 
     def _is_relation(self, ahead: int = 0) -> bool:
         return self._is("relation", "!", "[", ahead=ahead)
 
     def _take(self, *kinds: str) -> str:
-        return self._pieces.pop()[1] if self._is(*kinds) else ""
+        return self._tokens.pop()[1] if self._is(*kinds) else ""
 
-    def _unexpected(self, wanted: str) -> GrandmaError:
-        spelt = self._pieces[-1][1]
-        if spelt in ('"', "/"):
-            return self._failure(f"a {spelt} is never closed")
-        found = f"it has {shortened(spelt)}" if spelt else "it ends"
-        return self._failure(f"{found} where {wanted} should be")
+    def _unexpected(self, expected: str) -> GrandmaError:
+        token = self._tokens[-1][1]
+        if token in ('"', "/"):
+            return self._failure(f"a {token} is never closed")
+        actual = f"it has {shortened(token)}" if token else "it ends"
+        return self._failure(f"{actual} where {expected} should be")
 
-    def _no_relation(self, spelt: str) -> GrandmaError:
-        if spelt in _FROM_TREGEX:
-            return self._failure(f"{spelt} is Tregex's", f"Write {_FROM_TREGEX[spelt]} for it.")
-        if "#" in spelt:
-            remedy = f"Name the head's label, as in NP {spelt.replace('#', '')} /^NN/."
-            return self._failure(f"Tregex's {spelt} needs heads, which are not marked", remedy)
-        return self._failure(f"there is no relation {spelt}")
+    def _unknown_relation(self, token: str) -> GrandmaError:
+        if token in _FROM_TREGEX:
+            return self._failure(f"{token} is Tregex's", f"Write {_FROM_TREGEX[token]} for it.")
+        if "#" in token:
+            remedy = f"Name the head's label, as in NP {token.replace('#', '')} /^NN/."
+            return self._failure(f"Tregex's {token} needs heads, which are not marked", remedy)
+        return self._failure(f"there is no relation {token}")
 
     def _failure(self, cause: str, remedy: str = _EXAMPLES) -> GrandmaError:
         return GrandmaError(f"{shortened(self._text)} is not a tgrep pattern: {cause}. {remedy}")

@@ -1,4 +1,4 @@
-"""One description of what is on view, from which the display and every export are made."""
+"""A picture is what a notebook displays, and also the source of every exported file."""
 
 import warnings
 from collections.abc import Callable, Collection, Sequence
@@ -9,14 +9,14 @@ from typing import Any
 
 from grandma_lib.core.errors import GrandmaError, GrandmaWarning, choose
 from grandma_lib.trees import latex
-from grandma_lib.trees.drawing import Drawing, beside, painted, render
-from grandma_lib.trees.layout import Drawable, as_shown, panels
+from grandma_lib.trees.drawing import Drawing, arrange, to_image, to_svg
+from grandma_lib.trees.layout import Drawable, display_tree, panels
 
-_SMALLEST = 0.7  # a wide drawing shrinks this far to fit its pane, and then scrolls
+_MIN_SCALE = 0.7  # a wide drawing shrinks this far to fit its pane, and then scrolls
 
 
 class Displayed:
-    """Whatever has a `picture` displays itself in a notebook, and can be exported."""
+    """A base class for objects that display their `picture` in a notebook, and can be exported."""
 
     __slots__ = ()
 
@@ -25,21 +25,21 @@ class Displayed:
         raise NotImplementedError
 
     def _repr_svg_(self) -> str:
-        return render(self.picture().whole())
+        return to_svg(self.picture().whole())
 
     def _repr_png_(self) -> Any:
         # JupyterLab hides the SVG of a notebook that it does not yet trust, and shows this.
         drawing = self.picture().whole()
         try:
             with warnings.catch_warnings(action="ignore", category=GrandmaWarning):
-                return painted(drawing, "png"), {"width": round(drawing.width)}
+                return to_image(drawing, "png"), {"width": round(drawing.width)}
         except GrandmaError:
             return None  # too large
 
 
 @dataclass(repr=False)
 class Picture(Displayed):
-    """Drawings over a caption. `texts` writes the same in other formats, by file ending."""
+    """Drawings with a caption. `texts` has a function for each text format, by file ending."""
 
     drawings: list[Drawing]
     caption: str = ""
@@ -50,7 +50,7 @@ class Picture(Displayed):
         return self.caption or f"A picture of: {' '.join(words)}"
 
     def picture(self) -> "Picture":
-        """Itself."""
+        """The picture itself."""
         return self
 
     @property
@@ -60,14 +60,14 @@ class Picture(Displayed):
 
     def whole(self) -> Drawing:
         """All of it as one drawing."""
-        return beside(self.drawings, self.caption)
+        return arrange(self.drawings, self.caption)
 
     def file(self, ending: str) -> bytes:
         """The contents of a file with this ending."""
         if choose("file ending", ending, self.endings) == ".svg":
-            return render(self.whole()).encode()
+            return to_svg(self.whole()).encode()
         if ending not in self.texts:
-            return painted(self.whole(), ending.removeprefix("."))
+            return to_image(self.whole(), ending.removeprefix("."))
         text = self.texts[ending]()
         if ending == ".tex":
             latex.warn_of_codes(text)
@@ -85,7 +85,7 @@ def picture_of_trees(
     """Trees of the same words, with each word in the same column in all of them."""
     titles = titles or [""] * len(trees)
     pairs = zip(trees, boxed or [()] * len(trees), strict=True)
-    roots = [as_shown(tree, places, folded, numbered) for tree, places in pairs]
+    roots = [display_tree(tree, positions, folded, numbered) for tree, positions in pairs]
     texts = {
         ".tex": lambda: latex.forests(roots, titles, numbered) + latex.heading(caption),
         ".mrg": lambda: "".join(f"{tree}\n" for tree in trees),
@@ -93,7 +93,7 @@ def picture_of_trees(
     return Picture(panels(roots, titles), caption, texts)
 
 
-def joined(pictures: Sequence[Picture]) -> Picture:
+def concatenate(pictures: Sequence[Picture]) -> Picture:
     """Several pictures as one, in the formats that all of them have."""
     if not pictures:
         raise GrandmaError("There is nothing to export: the list or table is empty.")
@@ -101,7 +101,7 @@ def joined(pictures: Sequence[Picture]) -> Picture:
     def text(ending: str) -> str:
         return "".join(picture.texts[ending]() for picture in pictures)
 
-    shared = [end for end in pictures[0].texts if all(end in one.texts for one in pictures)]
+    shared = [end for end in pictures[0].texts if all(end in picture.texts for picture in pictures)]
     drawings = [picture.whole() for picture in pictures]
     return Picture(drawings, texts={ending: partial(text, ending) for ending in shared})
 
@@ -110,8 +110,8 @@ def live(picture: Picture, above: str = "") -> str:
     """A picture for a widget: in the page's own colours, with its caption first."""
     boxes = []
     for drawing in picture.drawings:
-        fit = f'style="max-width:100%;min-width:{_SMALLEST * drawing.width:.0f}px;height:auto"'
-        svg = render(drawing, live=True).replace("<svg ", f"<svg {fit} ", 1)
+        fit = f'style="max-width:100%;min-width:{_MIN_SCALE * drawing.width:.0f}px;height:auto"'
+        svg = to_svg(drawing, live=True).replace("<svg ", f"<svg {fit} ", 1)
         boxes.append(f'<div class="grandma-scroll">{svg}</div>')
     caption = f'<p class="grandma-summary"><b>{escape(picture.caption)}</b></p>'
     heading = (caption if picture.caption else "") + above

@@ -1,15 +1,13 @@
 """A tree's nodes, words included, and the relations that a pattern can ask about."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Callable, Iterable
-from functools import cached_property
 
 from grandma_lib.trees.tree import Tree
 
 
 class Nodes:
-    """A node is its number in pre-order. A word is a node below its tag, and the root is 0."""
+    """A tree's nodes, numbered in pre-order from 0. A word is a separate node, below its tag."""
 
     def __init__(self, tree: Tree) -> None:
         self.names: list[str] = []
@@ -17,38 +15,32 @@ class Nodes:
         self.above: list[list[int]] = []  # the parent, or nothing for the root
         self.rank: list[int] = []  # among its sisters, from 0
         self.last: list[int] = []  # its last descendant, or itself
-        self.places: list[int] = []  # in `Tree.spans`, where a word has the place of its tag
-        self._add(tree.label, tree, [])
+        self.positions: list[int] = []  # in `Tree.spans`, where a word has the position of its tag
+        self.twins: set[int] = set()  # the words that equal their own tags, as a comma does
+        self._add(tree, [])
 
-    def _add(self, name: str, tree: Tree | None, above: list[int]) -> None:
+    def _add(self, tree: Tree, above: list[int]) -> None:
+        position = self.positions[-1] + 1 if above else 0
+        node = self._add_node(tree.label, above, position)
+        if tree.word is not None:
+            word = self._add_node(tree.word, [node], position)
+            if tree.word == tree.label:
+                self.twins.add(word)
+        for child in tree.children:
+            self._add(child, [node])
+        self.last[node] = len(self.names) - 1
+
+    def _add_node(self, name: str, above: list[int], position: int) -> int:
         node = len(self.names)
+        sisters = self.children[above[0]] if above else []
         self.names.append(name)
         self.children.append([])
         self.above.append(above)
-        self.rank.append(len(self.children[above[0]]) if above else 0)
+        self.rank.append(len(sisters))
         self.last.append(node)
-        self.places.append(self.places[-1] + (tree is not None) if above else 0)
-        for parent in above:
-            self.children[parent].append(node)
-        if tree is not None and tree.word is not None:
-            self._add(tree.word, None, [node])
-        for child in tree.children if tree else ():
-            self._add(child.label, child, [node])
-        self.last[node] = len(self.names) - 1
-
-    @cached_property
-    def twins(self) -> set[int]:
-        """The words that are spelt like their own tags, as a comma is."""
-        return {
-            node
-            for node in range(1, len(self.names))
-            if self.places[node] == self.places[node - 1]
-            and self.names[node] == self.names[node - 1]
-        }
-
-    @cached_property
-    def _by_end(self) -> list[int]:
-        return sorted(range(len(self.names)), key=self.last.__getitem__)
+        self.positions.append(position)
+        sisters.append(node)
+        return node
 
     def sisters(self, node: int) -> list[int]:
         """The children of its parent, with the node itself."""
@@ -56,7 +48,7 @@ class Nodes:
 
     def before(self, node: int) -> list[int]:
         """The nodes that end before this one starts."""
-        return self._by_end[: bisect_right(self._by_end, node - 1, key=self.last.__getitem__)]
+        return [other for other in range(node) if self.last[other] < node]
 
     def just_after(self, node: int) -> list[int]:
         """The nodes that start where this one ends."""
@@ -67,16 +59,16 @@ class Nodes:
         """The nodes that end where this one starts."""
         highest = [node, *self.repeated(">1", node)][-1]
         left = _RELATIONS["$,"](self, highest)
-        return [found for sister in left for found in (sister, *self.repeated("<-1", sister))]
+        return [other for sister in left for other in (sister, *self.repeated("<-1", sister))]
 
     def repeated(self, step: str, node: int) -> list[int]:
-        """Where a relation that leads to at most one node leads, time after time."""
-        found = []
-        onward = relation(step)
-        while following := list(onward(self, node)):
+        """The nodes reached by following a relation again and again. It must never branch."""
+        chain = []
+        follow = relation(step)
+        while following := list(follow(self, node)):
             node = following[0]
-            found.append(node)
-        return found
+            chain.append(node)
+        return chain
 
 
 Relation = Callable[[Nodes, int], Iterable[int]]  # from A, to each B for which `A op B` holds
@@ -108,12 +100,14 @@ _SYNONYMS = {"<,": "<1", "<'": "<-1", "<-": "<-1", ">,": ">1", ">'": ">-1", ">-"
 _SYNONYMS |= {"<<1": "<<,"}
 
 
-def relation(spelt: str) -> Relation:
-    """The relation that tgrep writes so. A `KeyError` if there is none."""
-    spelt = _SYNONYMS.get(spelt, spelt).replace("%", "$")
-    if spelt in _RELATIONS or not (numbered := re.fullmatch(r"([<>])(-?[1-9]\d*)", spelt)):
-        return _RELATIONS[spelt]
-    index = int(numbered[2]) - (int(numbered[2]) > 0)
+def relation(operator: str) -> Relation:
+    """The relation for one of tgrep's operators. Raises `KeyError` if there is none."""
+    operator = _SYNONYMS.get(operator, operator).replace("%", "$")
+    numbered = re.fullmatch(r"([<>])(-?[1-9]\d*)", operator)
+    if not numbered:
+        return _RELATIONS[operator]
+    number = int(numbered[2])
+    index = number - 1 if number > 0 else number  # tgrep counts children from 1
 
     def nth(nodes: list[int]) -> list[int]:
         return [nodes[index]] if -len(nodes) <= index < len(nodes) else []

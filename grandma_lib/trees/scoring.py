@@ -4,7 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import accumulate, zip_longest
+from itertools import accumulate, compress, zip_longest
 
 import pandas as pd
 
@@ -15,7 +15,7 @@ from grandma_lib.trees.tree import Tree, require_trees
 from grandma_lib.trees.treebank import ROOTS, as_said, plain_label
 
 _IGNORED_TAGS = frozenset([",", ":", "``", "''", '"', "."])  # MASC tags most quotes "
-_NAMED = 5  # how many of the trees that are left out a message names
+_MAX_NAMED = 5  # how many of the trees that are left out a message names
 COUNTS = ["gold", "predicted", "matched"]
 
 
@@ -26,7 +26,7 @@ class Score:
     Attributes:
         counts: A row for each tree and label: its `gold`, `predicted` and `matched` phrases.
         trees: How many trees were compared.
-        left_out: The places, from 0, of the trees whose words are not those of their gold trees.
+        left_out: The indices of the trees whose words differ from those of their gold trees.
     """
 
     counts: pd.DataFrame
@@ -42,7 +42,7 @@ class Score:
 
     @property
     def precision(self) -> float:
-        """The share of the predicted phrases that are right."""
+        """The share of the predicted phrases that are correct."""
         return float(self.counts["matched"].sum() / max(1, self.counts["predicted"].sum()))
 
     @property
@@ -73,12 +73,12 @@ class Score:
 def score_trees(gold: Iterable[Tree], predicted: Iterable[Tree]) -> Score:
     """Score trees against gold trees of the same words, by EVALB's conventions.
 
-    A phrase is right if its label, first word and last word are. The root, traces, function tags
-    and the marks tagged , : . `` '' and " do not count, and PRT counts as ADVP. A tree whose words
-    are not its gold tree's is left out, with a warning.
+    A phrase is correct if its label, first word and last word all match. The root, traces, function
+    tags and the marks tagged , : . `` '' and " do not count, and PRT counts as ADVP. A tree whose
+    words differ from its gold tree's is left out, with a warning.
 
     Args:
-        gold: The trees that are taken to be right.
+        gold: The trees that are taken to be correct.
         predicted: A tree for each, in the same order. Marks that do not count may be missing.
 
     Returns:
@@ -92,60 +92,63 @@ def score_trees(gold: Iterable[Tree], predicted: Iterable[Tree]) -> Score:
             "Give one predicted tree for each gold tree, and at least one."
         )
     rows = []
-    unlike = {}
+    mismatches = {}
     for number, pair in enumerate(zip(gold, predicted, strict=True)):
         try:
-            wanted, found = _phrases_of_pair(*pair, number)
+            expected, actual = _phrases_of_pair(*pair, number)
         except GrandmaError as difference:
-            unlike[number] = str(difference)
+            mismatches[number] = str(difference)
             continue
         tallies = [
             Counter(label for label, _, _ in phrases.elements())
-            for phrases in (wanted, found, wanted & found)
+            for phrases in (expected, actual, expected & actual)
         ]
         for label in sorted(tallies[0] | tallies[1]):
             rows.append((number, label, *(tally[label] for tally in tallies)))
-    first = " ".join(list(unlike.values())[:_NAMED])
-    if len(unlike) > len(gold) / 2:
+    first = " ".join(list(mismatches.values())[:_MAX_NAMED])
+    if len(mismatches) > len(gold) / 2:
         raise GrandmaError(
-            f"The words differ in {len(unlike):,} of {counted(len(gold), 'tree')}. {first} Parse "
-            "the gold trees' own tokens, in order; to score without marks, give pruned() trees."
+            f"The words differ in {len(mismatches):,} of {counted(len(gold), 'tree')}. {first} "
+            "Parse the gold trees' own tokens, in order; to score without marks, give pruned() "
+            "trees."
         )
-    if unlike:
-        note = f"Left out {counted(len(unlike), 'tree')} whose words differ. {first}"
+    if mismatches:
+        note = f"Left out {counted(len(mismatches), 'tree')} whose words differ. {first}"
         warnings.warn(note, GrandmaWarning, stacklevel=2)
     counts = pd.DataFrame(rows, columns=["tree", "label", *COUNTS])
-    return Score(counts, len(gold) - len(unlike), tuple(unlike))
+    return Score(counts, len(gold) - len(mismatches), tuple(mismatches))
 
 
 def _phrases_of_pair(gold: Tree, predicted: Tree, number: int) -> list[Counter[Phrase]]:
-    trees = [as_said(gold), as_said(predicted)]
-    spelt = [[plain(token).lower() for token in tree.tokens()] for tree in trees]
-    counts = [[leaf.label not in _IGNORED_TAGS for leaf in tree.leaves()] for tree in trees]
-    if spelt[0] == spelt[1]:
-        counts[1] = counts[0]  # as is usual, gold's tags decide, so a wrong tag shifts no phrase
-    words = [
-        [token for token, counting in zip(*side, strict=True) if counting]
-        for side in zip(spelt, counts, strict=True)
-    ]
-    if words[0] != words[1]:
-        at = next(i for i, (a, b) in enumerate(zip_longest(*words)) if a != b)
-        wanted, found = (shortened(" ".join(side[at : at + 3])) for side in words)
+    gold = as_said(gold)
+    predicted = as_said(predicted)
+    gold_tokens = [plain(token).lower() for token in gold.tokens()]
+    predicted_tokens = [plain(token).lower() for token in predicted.tokens()]
+    gold_mask = [leaf.label not in _IGNORED_TAGS for leaf in gold.leaves()]
+    if gold_tokens == predicted_tokens:  # the gold tags decide, so a wrong tag shifts no phrase
+        return [_phrases(gold, gold_mask), _phrases(predicted, gold_mask)]
+    predicted_mask = [leaf.label not in _IGNORED_TAGS for leaf in predicted.leaves()]
+    expected = list(compress(gold_tokens, gold_mask))
+    actual = list(compress(predicted_tokens, predicted_mask))
+    if expected != actual:
+        at = next(i for i, (a, b) in enumerate(zip_longest(expected, actual)) if a != b)
         raise GrandmaError(
-            f"Tree {number + 1} (counting from 1) has {wanted} from word {at + 1} in gold, but "
-            f"{found} as predicted."
+            f"Tree {number + 1} (counting from 1) has {shortened(' '.join(expected[at : at + 3]))} "
+            f"from word {at + 1} in gold, but {shortened(' '.join(actual[at : at + 3]))} as "
+            "predicted."
         )
-    return [_phrases(*side) for side in zip(trees, counts, strict=True)]
+    return [_phrases(gold, gold_mask), _phrases(predicted, predicted_mask)]
 
 
-def _phrases(tree: Tree, counting: list[bool]) -> Counter[Phrase]:
-    before = [0, *accumulate(counting)]
-    found: Counter[Phrase] = Counter()
+def _phrases(tree: Tree, mask: list[bool]) -> Counter[Phrase]:
+    """The phrases that are scored, with their ends counted in the tokens that `mask` keeps."""
+    before = [0, *accumulate(mask)]
+    phrases: Counter[Phrase] = Counter()
     for node, start, end, _ in tree.spans():
         label = plain_label(node.label)
         if node.children and label not in ROOTS and before[start] < before[end]:
-            found["ADVP" if label == "PRT" else label, before[start], before[end]] += 1
-    return found
+            phrases["ADVP" if label == "PRT" else label, before[start], before[end]] += 1
+    return phrases
 
 
 def _with_rates(sums: pd.DataFrame) -> pd.DataFrame:

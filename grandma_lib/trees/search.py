@@ -1,4 +1,4 @@
-"""Questions over many trees. In each table, `text` is the tree's place in the list."""
+"""Searches over many trees. In each table, `text` is the tree's index in the list."""
 
 import difflib
 import re
@@ -15,47 +15,48 @@ from grandma_lib.text.marks import KINDS, is_mark, kind_of
 from grandma_lib.trees.constructions import PHRASES, RULES, constructions, ready_patterns
 from grandma_lib.trees.diff import diff, over_words
 from grandma_lib.trees.glossary import ROLES
-from grandma_lib.trees.matching import Matcher
+from grandma_lib.trees.matching import matching_positions
 from grandma_lib.trees.patterns import read_pattern
-from grandma_lib.trees.pictures import Picture, joined, picture_of_trees
+from grandma_lib.trees.pictures import Picture, concatenate, picture_of_trees
 from grandma_lib.trees.tree import SILENT, Tree, require_trees
 
-_CONTEXT = 6
+Row = tuple[Any, ...]
+_CONTEXT = 6  # tokens on each side of a match
 _ROLE = re.compile(rf"(?:-|\b(?!PRP))(?:{'|'.join(ROLES)})\b")  # PRP alone is the pronoun's tag
 
 
-class Spot(NamedTuple):
-    """A node, by its place in its tree's pre-order."""
+class Location(NamedTuple):
+    """A node, by its position in its tree's pre-order."""
 
     tree: Tree
-    place: int
+    position: int
 
 
 class Hits(pd.DataFrame):
     """A table whose rows remember their nodes, however it is filtered or sorted."""
 
-    _metadata = ["spot_of"]
-    spot_of: dict[tuple[Any, ...], list[Spot]]  # rows can be alike, as for an NP over an NP
+    _metadata = ["locations_of"]
+    locations_of: dict[Row, list[Location]]  # rows can be equal, as for an NP over an NP
 
     @property
     def _constructor(self) -> type["Hits"]:
         return Hits
 
     @classmethod
-    def of(cls, found: list[tuple[tuple[Any, ...], Spot]], columns: list[str]) -> "Hits":
-        """From each row and its node."""
-        hits = cls([row for row, _ in found], columns=columns)
-        hits.spot_of = {}
-        for row, spot in found:
-            hits.spot_of.setdefault(row, []).append(spot)
+    def from_rows(cls, rows: list[tuple[Row, Location]], columns: list[str]) -> "Hits":
+        """Make the table from pairs of a row and its node."""
+        hits = cls([row for row, _ in rows], columns=columns)
+        hits.locations_of = {}
+        for row, location in rows:
+            hits.locations_of.setdefault(row, []).append(location)
         return hits
 
-    def spots(self) -> list[Spot]:
+    def locations(self) -> list[Location]:
         """The node of each row."""
         try:
             rows = list(self.itertuples(index=False, name=None))
-            in_turn = {row: cycle(self.spot_of[row]) for row in rows}
-            return [next(in_turn[row]) for row in rows]
+            cycles = {row: cycle(self.locations_of[row]) for row in rows}
+            return [next(cycles[row]) for row in rows]
         except (AttributeError, KeyError):
             raise GrandmaError(
                 "These hits have lost their trees. Filter or sort them, but change no column."
@@ -64,10 +65,10 @@ class Hits(pd.DataFrame):
     def picture(self) -> Picture:
         """Each row's tree, with the match boxed."""
         pictures = [
-            picture_of_trees([tree], [f"text {number}"], [{place}])
-            for (tree, place), number in zip(self.spots(), self["text"], strict=True)
+            picture_of_trees([tree], [f"text {number}"], [{position}])
+            for (tree, position), number in zip(self.locations(), self["text"], strict=True)
         ]
-        whole = joined(pictures)
+        whole = concatenate(pictures)
         whole.texts[".csv"] = lambda: csv_text(self)
         return whole
 
@@ -81,7 +82,7 @@ def search(trees: Iterable[Tree], pattern: str) -> pd.DataFrame:
             such as `@vocative` for those phrases, or `@splice_comma` for those commas.
 
     Returns:
-        A row for each match, in its context. `text` is its tree's place in the list.
+        A row for each match, in its context. `text` is its tree's index in the list.
     """
     trees = require_trees(trees, "search")
     hits = matches(trees, pattern)
@@ -91,19 +92,18 @@ def search(trees: Iterable[Tree], pattern: str) -> pd.DataFrame:
 
 
 def matches(trees: Sequence[Tree], pattern: str) -> Hits:
-    """`search`, with no word on a pattern that finds nothing."""
-    wanted = read_pattern(pattern, ready_patterns())
-    found = []
+    """Like `search`, but with no warning if nothing is found."""
+    compiled = read_pattern(pattern, ready_patterns())
+    rows = []
     for number, tree in enumerate(trees):
-        matcher = Matcher(tree)
-        if places := matcher.places(matcher.nodes(wanted)):
+        if positions := matching_positions(tree, compiled):
             tokens = tree.tokens()
             spans = tree.spans()
-            for place in places:
-                node, start, end, _ = spans[place]
+            for position in positions:
+                node, start, end, _ = spans[position]
                 row = (number, node.label, *_context(tokens, start, end))
-                found.append((row, Spot(tree, place)))
-    return Hits.of(found, ["text", "label", "before", "match", "after"])
+                rows.append((row, Location(tree, position)))
+    return Hits.from_rows(rows, ["text", "label", "before", "match", "after"])
 
 
 def names_a_role(pattern: str) -> bool:
@@ -112,7 +112,7 @@ def names_a_role(pattern: str) -> bool:
 
 
 def hint_for(trees: Sequence[Tree], pattern: str) -> str:
-    """Why a pattern may have found nothing: it names what is neither a label nor a word here."""
+    """A likely reason why a pattern found nothing, or "" if there is none."""
     labels = {span.node.label for tree in trees for span in tree.spans()}
     words = {token for tree in trees for token in tree.tokens()}
     if names_a_role(pattern) and not any(map(names_a_role, labels)):
@@ -124,22 +124,21 @@ def hint_for(trees: Sequence[Tree], pattern: str) -> str:
     for name in re.findall(r"[A-Za-z][\w$-]*", bare):
         if name in labels or name in words:
             continue
-        said = f"No label or word here is {shortened(name)}."
-        ready = [one for one in PHRASES if one.startswith(name.lower()[:3]) and len(name) > 2]
-        if ready := difflib.get_close_matches(name.lower(), ready, n=1, cutoff=0.5):
-            return f"{said} Try the ready pattern @{ready[0]}."
+        problem = f"No label or word here is {shortened(name)}."
+        similar = [ready for ready in PHRASES if ready[:3] == name.lower()[:3]]
+        if ready := difflib.get_close_matches(name.lower(), similar, n=1, cutoff=0.5):
+            return f"{problem} Try the ready pattern @{ready[0]}."
         if longer := sorted(label for label in labels if name.upper() in label.split("-")):
-            return (
-                f"{said} A name must match whole, as {longer[0]} would; or write /{name.upper()}/."
-            )
-        if spelt := sorted(word for word in words if word.lower() == name.lower()):
-            return f"{said} Capitals count: try {spelt[0]}."
+            remedy = f"as {longer[0]} would; or write /{name.upper()}/"
+            return f"{problem} A name must match whole, {remedy}."
+        if variants := sorted(word for word in words if word.lower() == name.lower()):
+            return f"{problem} Capitals count: try {variants[0]}."
         if name.lower() == name:
-            return f"{said} Labels are in capitals, such as NP."
+            return f"{problem} Labels are in capitals, such as NP."
     return ""
 
 
-def concordance(trees: Iterable[Tree], mark: str = ",") -> pd.DataFrame:
+def concordance(trees: Iterable[Tree], mark: str = ",") -> Hits:
     """List every use of a mark.
 
     Args:
@@ -155,29 +154,31 @@ def concordance(trees: Iterable[Tree], mark: str = ",") -> pd.DataFrame:
             f"{shortened(mark)} is not a mark. Give one, or a kind: {', '.join(KINDS)}."
         )
 
-    def is_wanted(token: str) -> bool:
+    def is_match(token: str) -> bool:
         return kind_of(token) == mark if mark in KINDS else token == mark
 
-    found = []
+    rows = []
     for number, tree in enumerate(require_trees(trees, "concordance")):
         tokens = tree.tokens()
-        if not any(map(is_wanted, tokens)):
+        if not any(map(is_match, tokens)):
             continue
         uses = constructions(tree) if (kind_of(mark) or mark) in RULES else {}
         spans = over_words(tree)
-        phrases = [s for s in spans if s.parent and s.node.children and s.start < s.end]
-        leaves = [(place, span) for place, span in enumerate(spans) if span.node.word is not None]
-        for i, (place, leaf) in enumerate(leaves):
-            if leaf.node.label != SILENT and is_wanted(tokens[i]):
+        phrases = [s for s in spans if s.is_phrase]
+        leaves = [
+            (position, span) for position, span in enumerate(spans) if span.node.word is not None
+        ]
+        for i, (position, leaf) in enumerate(leaves):
+            if leaf.node.label != SILENT and is_match(tokens[i]):
                 closes = next((s.node.label for s in phrases if s.end == leaf.start), "")
                 opens = next((s.node.label for s in phrases if s.start == leaf.start), "")
                 within = [s.node.label for s in phrases if s.start < leaf.start < s.end]
                 context = _context(tokens, i, i + 1)
                 parts_of = within[-1] if within else ""
-                row = (number, *context, closes, opens, parts_of, uses.get(place, ""))
-                found.append((row, Spot(tree, place)))
+                row = (number, *context, closes, opens, parts_of, uses.get(position, ""))
+                rows.append((row, Location(tree, position)))
     columns = ["text", "before", "mark", "after", "closes", "opens", "separates parts of"]
-    return Hits.of(found, [*columns, "construction"])
+    return Hits.from_rows(rows, [*columns, "construction"])
 
 
 def most_changed(kept: Sequence[Tree], stripped: Sequence[Tree]) -> pd.DataFrame:
@@ -204,5 +205,6 @@ def most_changed(kept: Sequence[Tree], stripped: Sequence[Tree]) -> pd.DataFrame
 
 
 def _context(tokens: list[str], start: int, end: int) -> list[str]:
-    parts = tokens[max(0, start - _CONTEXT) : start], tokens[start:end], tokens[end:][:_CONTEXT]
-    return [" ".join(part) for part in parts]
+    before = tokens[max(0, start - _CONTEXT) : start]
+    after = tokens[end : end + _CONTEXT]
+    return [" ".join(part) for part in (before, tokens[start:end], after)]

@@ -1,10 +1,10 @@
-"""An immutable constituency tree, and the controls that take its structure away."""
+"""An immutable constituency tree, and the control conditions that destroy its structure."""
 
 from __future__ import annotations
 
 import random
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from grandma_lib.core.errors import GrandmaError, shortened
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import nltk
 
 ROOT = "ROOT"
-SILENT = "-NONE-"  # the tag of a trace: a treebank's stand-in for a word that is not said
+SILENT = "-NONE-"  # the tag of a trace: a treebank's placeholder for an unspoken word
 
 
 class Span(NamedTuple):
@@ -25,6 +25,11 @@ class Span(NamedTuple):
     start: int
     end: int
     parent: Tree | None
+
+    @property
+    def is_phrase(self) -> bool:
+        """Whether the node is neither the root nor a leaf, and covers something."""
+        return self.parent is not None and bool(self.node.children) and self.start < self.end
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -38,21 +43,27 @@ class Tree(Displayed):
 
     def __str__(self) -> str:
         if self.word is not None:
-            space = " " if self.word.endswith("\\") else ""  # else NLTK reads `\)` as one character
+            space = " " if self.word.endswith("\\") else ""  # NLTK reads `\)` as one character
             return f"({_escape(self.label)} {_escape(self.word)}{space})"
         return f"({' '.join([_escape(self.label), *map(str, self.children)])})"
 
     __repr__ = __str__
 
     def picture(self, numbered: bool = False) -> Picture:
-        """What is displayed and exported. `numbered` gives each node its place in the traversal."""
+        """The tree's drawing. `numbered` shows each node's position in the traversal."""
         return picture_of_trees([self], numbered=numbered)
 
     def leaves(self) -> list[Tree]:
         """The tagged tokens, left to right."""
-        if self.word is not None:
-            return [self]
-        return [leaf for child in self.children for leaf in child.leaves()]
+        leaves = []
+        stack = [self]
+        while stack:
+            node = stack.pop()
+            if node.word is None:
+                stack += node.children[::-1]
+            else:
+                leaves.append(node)
+        return leaves
 
     def tokens(self) -> list[str]:
         """The words and marks, left to right."""
@@ -60,19 +71,20 @@ class Tree(Displayed):
 
     def spans(self) -> list[Span]:
         """Every node, leaves included, in pre-order."""
-        found: list[Span] = []
+        spans: list[Span] = []
 
         def visit(node: Tree, start: int, parent: Tree | None) -> int:
-            place = len(found)
-            end = start if node.word is None else start + 1
-            found.append(Span(node, start, end, parent))
-            for child in node.children:
-                end = visit(child, end, node)
-            found[place] = Span(node, start, end, parent)
-            return end
+            position = len(spans)
+            spans.append(Span(node, start, start + 1, parent))
+            if node.word is None:  # a phrase's end is known only after its children
+                end = start
+                for child in node.children:
+                    end = visit(child, end, node)
+                spans[position] = Span(node, start, end, parent)
+            return spans[position].end
 
         visit(self, 0, None)
-        return found
+        return spans
 
     def traversal(self, closing: bool = False, spell: Callable[[str], str] = str) -> list[str]:
         """What the tree encoder reads: labels, tags and words in pre-order.
@@ -86,27 +98,30 @@ class Tree(Displayed):
         return [f"<{self.label}>", *inside, *(["</>"] if closing else [])]
 
     def parents(self, closing: bool = False) -> list[int]:
-        """For each symbol of the `traversal`, the place of its parent; -1 for the first.
+        """For each symbol of the `traversal`, the position of its parent; -1 for the first.
 
         A word's parent is its tag, and that of `</>` is the phrase that it closes.
         """
-        found: list[int] = []
+        parents: list[int] = []
 
         def visit(node: Tree, parent: int) -> None:
-            place = len(found)
-            found.append(parent)
+            position = len(parents)
+            parents.append(parent)
             for child in node.children:
-                visit(child, place)
+                visit(child, position)
             if closing or node.word is not None:
-                found.append(place)
+                parents.append(position)
 
         visit(self, -1)
-        return found
+        return parents
 
     def without(self, drop: Callable[[Tree], bool]) -> Tree:
         """Remove the nodes that `drop` picks, and the phrases that this leaves empty."""
-        kept = (child.without(drop) for child in self.children if not drop(child))
-        return replace(self, children=tuple(c for c in kept if c.children or c.word is not None))
+        if not self.children:
+            return self
+        kept = [child.without(drop) for child in self.children if not drop(child)]
+        children = tuple(child for child in kept if child.children or child.word is not None)
+        return Tree(self.label, children, confidence=self.confidence)
 
     def pruned(self) -> Tree:
         """The same structure with its marks removed."""
@@ -124,15 +139,15 @@ class Tree(Displayed):
         """Convert an `nltk.Tree`. A word with no tag of its own gets Penn's unknown tag, XX."""
         if len(tree) == 1 and isinstance(tree[0], str):
             return cls(tree.label(), word=tree[0])
-        parts: Iterator[Tree] = (
+        children = (
             cls("XX", word=child) if isinstance(child, str) else cls.from_nltk(child)
             for child in tree
         )
-        return cls(tree.label() or ROOT, tuple(parts))
+        return cls(tree.label() or ROOT, tuple(children))
 
 
 def require_trees(trees: Iterable[Tree], caller: str) -> list[Tree]:
-    """Return `trees` as a list, if that is what they are."""
+    """Return `trees` as a list, or raise an error if any of them is not a tree."""
     listed = list(trees) if isinstance(trees, Iterable) and not isinstance(trees, str) else [trees]
     for item in listed:
         if not isinstance(item, Tree):
@@ -155,7 +170,7 @@ def flatten(tree: Tree) -> Tree:
 def shuffle(tree: Tree) -> Tree:
     """The same phrase labels around random runs of tokens. The text itself is the seed."""
     generator = random.Random(" ".join(tree.tokens()))
-    labels = [span.node.label for span in tree.spans() if span.parent and span.node.children]
+    labels = [span.node.label for span in tree.spans() if span.is_phrase]
     generator.shuffle(labels)
     nodes = tree.leaves()
     for label in labels:

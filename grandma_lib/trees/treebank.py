@@ -4,7 +4,7 @@ import os
 import re
 import warnings
 from collections.abc import Callable
-from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from grandma_lib.core.decoding import TextFile
@@ -23,7 +23,7 @@ from grandma_lib.trees.tree import ROOT, SILENT, Tree
 
 ROOTS = (ROOT, "TOP", "S1", "VROOT")  # what treebanks call the bracket around a sentence
 _ENDINGS = (".mrg", ".ptb")
-_UNSAID = (SILENT, "CODE", "SU")  # traces, and the transcribers' codes for speakers and turns
+UNSPOKEN = (SILENT, "CODE", "SU")  # traces, and the transcribers' codes for speakers and turns
 _ROLE_TAG = re.compile(rf"-(?:{'|'.join(ROLES)})\b")
 _FEATURES = re.compile(r"(?<=.)##.*##")
 _STARRED = re.compile(r"\*(\w+\*)?(-\d+)?")  # *, *con* and *T*-1
@@ -42,7 +42,7 @@ def read_mrg(
         skip_malformed: Whether to leave out, with a warning, a tree whose brackets fail.
 
     Returns:
-        The trees as they stand there, file by file in the order of their names.
+        The trees, unchanged, with the files in alphabetical order.
     """
     files = trees_by_file(path, encoding, skip_malformed)
     return [tree for trees in files.values() for tree in trees]
@@ -55,28 +55,26 @@ def trees_by_file(
     ignored: Path | None = None,
 ) -> dict[str, list[Tree]]:
     """`read_mrg`, by the name of each file. A folder's `ignored` file is left out."""
-    found = existing_path(path, "treebank")
+    location = existing_path(path, "treebank")
     failures: list[str] = []
     trees = {}
-    for name, text in sorted(_texts(found, encoding, ignored).items()):
+    for name, text in sorted(_read_files(location, encoding, ignored).items()):
         try:
             trees[name] = list(read_trees(text))
         except GrandmaError as error:
             if not skip_malformed:
                 raise GrandmaError(f"{name}: {error}") from None
-            trees[name] = _sound_trees(name, text, failures)
+            trees[name] = _well_formed_trees(name, text, failures)
     if not any(trees.values()):
-        cause = f"holds no sound tree. {failures[0]}" if failures else "is empty."
-        raise GrandmaError(f"{found.name} {cause} Give a file of bracketed trees.")
+        cause = f"holds no well-formed tree. {failures[0]}" if failures else "is empty."
+        raise GrandmaError(f"{location.name} {cause} Give a file of bracketed trees.")
     if failures:
         note = f"Left out {counted(len(failures), 'malformed tree')}. The first: {failures[0]}"
         warnings.warn(note, GrandmaWarning, stacklevel=3)
     return trees
 
 
-def is_treebank(
-    source: str | Path, encoding: str | None = None, ignored: Path | None = None
-) -> bool:
+def is_treebank(source: str | Path, ignored: Path | None = None) -> bool:
     """Whether this is a file of phrase trees, or a folder or an archive with `.mrg` files."""
     path = Path(os.path.expanduser(source))
     if not str(source) or not os.path.exists(path):
@@ -88,7 +86,7 @@ def is_treebank(
     if _is_mrg(file):
         return True
     try:
-        head = TextFile(file, encoding).head()
+        head = TextFile(file).head()
     except GrandmaError:  # not a text file, but perhaps a spreadsheet
         return False
     return bool(_FIRST_TREE.match(without_remarks(head)))
@@ -99,6 +97,7 @@ def without_features(label: str) -> str:
     return _FEATURES.sub("", label)
 
 
+@lru_cache(maxsize=1 << 12)
 def plain_label(label: str) -> str:
     """A label without its function tags and indices: NP for NP-SBJ-1."""
     label = without_features(label)
@@ -110,7 +109,7 @@ def as_said(tree: Tree) -> Tree:
     is_historical = any(child.label.startswith(("ID", "IP-", "CP-")) for child in tree.children)
     is_historical |= tree.label.startswith(("IP-", "CP-"))
     return tree.without(
-        lambda node: node.label in _UNSAID or (is_historical and _is_historical_note(node))
+        lambda node: node.label in UNSPOKEN or (is_historical and _is_historical_note(node))
     )
 
 
@@ -127,21 +126,25 @@ def _is_historical_note(node: Tree) -> bool:
 
 
 def as_parsed(tree: Tree) -> Tree:
-    """A gold tree as a parser could give it: plain labels, over what was said, under ROOT."""
-    said = _relabelled(as_said(tree), plain_label)
-    return Tree(ROOT, said.children if said.label in ROOTS else (said,))
+    """A gold tree as a parser could give it: with plain labels and no traces, under ROOT."""
+    return under_root(_relabel(as_said(tree), plain_label))
+
+
+def under_root(tree: Tree) -> Tree:
+    """The same sentences under ROOT, whatever their root was called and even if they had none."""
+    return Tree(ROOT, tree.children if tree.label in ROOTS else (tree,))
 
 
 def without_roles(tree: Tree) -> Tree:
     """The same tree with NP for NP-SBJ, and so on. A vocative stays NP-VOC."""
-    return _relabelled(tree, lambda label: _ROLE_TAG.sub("", label))
+    return _relabel(tree, lambda label: _ROLE_TAG.sub("", label) if "-" in label else label)
 
 
-def _relabelled(node: Tree, change: Callable[[str], str]) -> Tree:
+def _relabel(node: Tree, change: Callable[[str], str]) -> Tree:
     if node.word is not None:
         return node
-    children = tuple(_relabelled(child, change) for child in node.children)
-    return replace(node, label=change(node.label), children=children)
+    children = tuple(_relabel(child, change) for child in node.children)
+    return Tree(change(node.label), children, confidence=node.confidence)
 
 
 def _is_mrg(file: File) -> bool:
@@ -152,23 +155,25 @@ def _mrg_files(folder: Path, files: list[File], ignored: Path | None) -> list[Fi
     return [file for file in files if _is_mrg(file) and (folder / file.path).resolve() != ignored]
 
 
-def _texts(path: Path, encoding: str | None, ignored: Path | None) -> dict[str, str]:
+def _read_files(path: Path, encoding: str | None, ignored: Path | None) -> dict[str, str]:
     if not holds_files(path):
         return {path.name: TextFile(File.at(path).gunzipped(), encoding).read()}
     with members(path) as files:
-        if not (wanted := _mrg_files(path, files, ignored)):
+        mrg_files = _mrg_files(path, files, ignored)
+        if not mrg_files:
             raise GrandmaError(f"{path.name!r} holds no .mrg file. Name the file of trees itself.")
-        check_size(path.name, sum(file.size for file in wanted))
+        check_size(path.name, sum(file.size for file in mrg_files))
         # Decoding looks at a file twice, and going back in a tar means unpacking it again.
-        held = {str(file.path): File.holding(file.read(), file.name) for file in wanted}
-    unpacked = gunzipped_together(path.name, held.values())
+        in_memory = {str(file.path): File.holding(file.read(), file.name) for file in mrg_files}
+    unpacked = gunzipped_together(path.name, in_memory.values())
     return {
-        name: TextFile(file, encoding).read() for name, file in zip(held, unpacked, strict=True)
+        name: TextFile(file, encoding).read()
+        for name, file in zip(in_memory, unpacked, strict=True)
     }
 
 
-def _sound_trees(name: str, text: str, failures: list[str]) -> list[Tree]:
-    """A tree starts with a bracket in the first column, so one fault spoils no other tree."""
+def _well_formed_trees(name: str, text: str, failures: list[str]) -> list[Tree]:
+    """Read each tree separately, taking a bracket in the first column as the start of one."""
     trees = []
     lines_before = 0
     for entry in re.split(r"\n(?=\()", without_remarks(text)):

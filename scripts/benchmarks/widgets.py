@@ -26,7 +26,7 @@ def report(name: str, edit: Callable[[int], object], wait: float = 0) -> None:
 
 if __name__ == "__main__":
     explorer = gl.explore(TWENTY_WORDS.format(0))
-    report("For scale, parsing 20 words", lambda i: gl.parse(TWENTY_WORDS.format(i)))
+    report("For scale, parsing 20 words", lambda i: gl.parse(TWENTY_WORDS.format(i), parser="base"))
     report("Typing, 20 words", lambda i: setattr(explorer.text, "value", TWENTY_WORDS.format(i)))
     explorers = [gl.explore(TWENTY_WORDS.format(i)) for i in range(32)]
     report("Switching a mark, 20 words", lambda i: explorers[i].switches.click(5))
@@ -34,7 +34,8 @@ if __name__ == "__main__":
 
     models = gl.train_each(gl.load_corpus(rows=80), epochs=1)
     playground = Playground("Go, Al.", "Go Al.", models)
-    with tempfile.TemporaryDirectory() as os.environ["GRANDMA_CACHE"]:
+    with tempfile.TemporaryDirectory() as empty_cache:
+        os.environ["GRANDMA_CACHE"] = empty_cache
         report(
             "The playground, seven models, with its pause",
             lambda i: setattr(playground.a, "value", f"Let's eat at {i}, grandma!"),

@@ -1,4 +1,4 @@
-"""One pass of training trees, varied toward what reviewers type and what stripping leaves."""
+"""Data augmentation: vary the training trees to resemble reviews and stripped texts."""
 
 import random
 from dataclasses import replace
@@ -28,7 +28,7 @@ def one_pass(
         if span.node.label == "NP-VOC" and span.end - span.start <= 3
     ]
     vocatives = list(dict.fromkeys(vocatives))
-    made = []
+    trees = []
     for file in files:
         queue = [_vary_tokens(tree, rng) for tree in reversed(file)]
         if swaps:
@@ -36,14 +36,14 @@ def one_pass(
         while queue:
             draw = rng.random()
             if draw < 0.05:
-                made.append(_passage(queue, rng))
+                trees.append(_passage(queue, rng))
             elif draw < 0.365:
-                made.append(queue.pop().pruned())
+                trees.append(queue.pop().pruned())
             else:
-                made.append(_vary_marks(queue.pop(), vocatives, rng))
+                trees.append(_vary_marks(queue.pop(), vocatives, rng))
     if lower:
-        made = [in_lower_case(tree) if rng.random() < lower else tree for tree in made]
-    return [tree for tree in made if 0 < len(tree.leaves()) <= LONGEST]
+        trees = [in_lower_case(tree) if rng.random() < lower else tree for tree in trees]
+    return [tree for tree in trees if 0 < len(tree.leaves()) <= LONGEST]
 
 
 def in_lower_case(node: Tree) -> Tree:

@@ -26,14 +26,14 @@ DOMAINS = ["review", "dialogue"]
 Row = tuple[str, int, float]
 
 
-def vocatives_named(node: Tree) -> Tree:
+def relabel_vocatives(node: Tree) -> Tree:
     """Scoring drops function tags, so a vocative needs a label of its own to be counted."""
     label = "VOC" if node.label == "NP-VOC" else node.label
-    return replace(node, label=label, children=tuple(map(vocatives_named, node.children)))
+    return replace(node, label=label, children=tuple(map(relabel_vocatives, node.children)))
 
 
 def without_nml(node: Tree) -> Tree:
-    """A tree in which each NML has given way to its children, as in the older Penn style."""
+    """A tree in which each NML is replaced by its children, as in the older Penn style."""
     children: list[Tree] = []
     for child in map(without_nml, node.children):
         children += child.children if child.label == "NML" else [child]
@@ -47,7 +47,7 @@ def on_masc(parser: Parser, files: list[list[Tree]]) -> list[Row]:
     for side, gold in (("with", sentences), ("without", [tree.pruned() for tree in sentences])):
         predicted = parse_like(gold, parser)
         rows.append((f"F1 {side} marks", len(gold), 100 * score_trees(gold, predicted).f1))
-        named = score_trees(map(vocatives_named, gold), map(vocatives_named, predicted))
+        named = score_trees(map(relabel_vocatives, gold), map(relabel_vocatives, predicted))
         vocative = named.by_label.set_index("label").at["VOC", "f1"]
         rows.append((f"vocative F1 {side} marks", len(gold), 100 * vocative))
     lower = list(map(augment.in_lower_case, sentences))
@@ -55,15 +55,15 @@ def on_masc(parser: Parser, files: list[list[Tree]]) -> list[Row]:
         ("F1 in lower case", len(lower), 100 * score_trees(lower, parse_like(lower, parser)).f1)
     )
     passages = masc.passages(files)
-    found = parser.cached_trees([[tree.tokens()] for tree in passages])
+    actual = parser.cached_trees([[tree.tokens()] for tree in passages])
     return [
         *rows,
-        ("F1 on stripped passages", len(passages), 100 * score_trees(passages, found).f1),
+        ("F1 on stripped passages", len(passages), 100 * score_trees(passages, actual).f1),
     ]
 
 
 def on_roles(parser: Parser, gold: list[Tree]) -> list[Row]:
-    """A role is right if it is given to the same words. The items are the gold tree's roles."""
+    """A role is correct if it is given to the same words. The items are the gold tree's roles."""
 
     def roles_in(trees: list[Tree]) -> set[tuple[str, int, int, int]]:
         return {
@@ -73,19 +73,19 @@ def on_roles(parser: Parser, gold: list[Tree]) -> list[Row]:
             for tag in label.split("-")[1:]
         }
 
-    wanted = roles_in(gold)
-    found = roles_in(parse_like(gold, replace(parser, roles=True)))
+    expected = roles_in(gold)
+    actual = roles_in(parse_like(gold, replace(parser, roles=True)))
     rows = []
     for tag, name in [*ROLES.items(), ("VOC", "vocative"), ("", "all")]:
-        a, b = ({one for one in side if tag in ("", one[0])} for side in (wanted, found))
+        a, b = ({role for role in side if tag in ("", role[0])} for side in (expected, actual))
         rows.append((f"role F1: {name}", len(a), 200 * len(a & b) / (len(a) + len(b))))
     return rows
 
 
 def on_commas(parser: Parser, source: str, gold: list[Tree]) -> list[Row]:
     """How often the parser's tree gives a comma the construction that the gold tree gives it."""
-    wanted, found = (concordance(t)["construction"] for t in (gold, parse_like(gold, parser)))
-    groups = [*(wanted == found).groupby(wanted), ("all", wanted == found)]
+    expected, actual = (concordance(t)["construction"] for t in (gold, parse_like(gold, parser)))
+    groups = [*(expected == actual).groupby(expected), ("all", expected == actual)]
     return [
         (f"% of {source} commas: {name}", len(same), 100 * same.mean()) for name, same in groups
     ]
@@ -96,8 +96,8 @@ def on_other_marks(parser: Parser, gold: list[Tree]) -> list[Row]:
     predicted = parse_like(gold, parser)
     rows = []
     for kind in ("semicolon", "colon", "dash"):
-        wanted, found = (concordance(trees, kind)["construction"] for trees in (gold, predicted))
-        same = (wanted == found)[wanted != "hyphen or range"]
+        expected, actual = (concordance(trees, kind)["construction"] for trees in (gold, predicted))
+        same = (expected == actual)[expected != "hyphen or range"]
         rows.append((f"% of MASC marks: {kind}", len(same), 100 * same.mean()))
     return rows
 
@@ -114,7 +114,7 @@ def on_domain(parser: Parser, domain: str, sentences: list[Tree]) -> list[Row]:
 
 
 def garden_paths(folder: Path, parser: str) -> list[Row]:
-    """A sentence is right if its opening clause ends just before the main clause's subject."""
+    """A sentence is correct if its opening clause ends just before the main clause's subject."""
     rows = []
     for file in sorted(folder.glob("npz_*.csv")):
         regions = pd.read_csv(file, keep_default_na=False)
@@ -126,9 +126,9 @@ def garden_paths(folder: Path, parser: str) -> list[Row]:
             rows.append((text, len(words_in(opening)), comma, kind))
     table = pd.DataFrame(rows, columns=["text", "end", "comma", "kind"]).drop_duplicates("text")
     pairs = zip(parse_all(table["text"], parser=parser), table["end"], strict=True)
-    table["right"] = [("SBAR", 0, end) in phrases(tree) for tree, end in pairs]
+    table["correct"] = [("SBAR", 0, end) in phrases(tree) for tree, end in pairs]
     return [
-        (f"% of {kind} garden paths, {comma} the comma", len(part), 100 * part["right"].mean())
+        (f"% of {kind} garden paths, {comma} the comma", len(part), 100 * part["correct"].mean())
         for (comma, kind), part in table.groupby(["comma", "kind"])
     ]
 

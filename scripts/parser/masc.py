@@ -1,17 +1,14 @@
 """MASC's gold trees: reading them, and their fixed split."""
 
 import re
-import sys
-import tarfile
 import zlib
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.trees.brackets import read_trees
 from grandma_lib.trees.glossary import ROLES
 from grandma_lib.trees.tree import ROOT, Tree
+from grandma_lib.trees.treebank import UNSPOKEN, trees_by_file, under_root
 
 LONGEST_SCORED = 60
 PASSAGE_WORDS = 60
@@ -26,15 +23,17 @@ def read_files(
     With `roles`, labels keep the function tags of `ROLES`, as in NP-SBJ.
     """
 
-    def noise(node: Tree) -> bool:
-        wanted = parentheses and node.label == "CODE" and node.word in ("(", ")")
-        return node.label in ("CODE", "SU", "-NONE-") and not wanted
+    def is_noise(node: Tree) -> bool:
+        is_kept = parentheses and node.label == "CODE" and node.word in ("(", ")")
+        return node.label in UNSPOKEN and not is_kept
 
+    by_path = trees_by_file(source, "utf-8", skip_malformed=True)
+    by_name = {Path(path).name: trees for path, trees in by_path.items()}
     files = {}
-    for name, text in sorted(_files(source)):
+    for name in sorted(by_name):
         if part in (None, _part_of(name)):
-            trees = [_tidied(tree.without(noise), roles) for tree in _trees(name, text)]
-            files[name] = [Tree(ROOT, _top(tree)) for tree in trees if tree.pruned().children]
+            trees = [_simplify_labels(tree.without(is_noise), roles) for tree in by_name[name]]
+            files[name] = [under_root(tree) for tree in trees if tree.pruned().children]
     if not files:
         raise GrandmaError(f"No {part or 'MASC'} files in {str(source)!r}; give MASC's .mrg files.")
     return files
@@ -51,38 +50,16 @@ def _part_of(name: str) -> str:
     return {0: "test", 1: "dev"}.get(zlib.crc32(name.encode()) % 10, "train")
 
 
-def _files(source: Path) -> Iterator[tuple[str, str]]:
-    if source.is_dir():
-        for path in source.rglob("*.mrg"):
-            yield path.name, path.read_text(encoding="utf-8")
-    elif source.is_file():
-        with tarfile.open(source) as archive:
-            for member in archive:
-                if member.name.endswith(".mrg") and (file := archive.extractfile(member)):
-                    yield Path(member.name).name, file.read().decode("utf-8")
-
-
-def _trees(name: str, text: str) -> Iterator[Tree]:
-    for entry in re.split(r"\n(?=\()", text):
-        try:
-            yield from read_trees(entry)
-        except GrandmaError:
-            print(f"left out a malformed tree in {name}", file=sys.stderr)
-
-
-def _top(tree: Tree) -> tuple[Tree, ...]:
-    return tree.children if tree.label == ROOT else (tree,)
-
-
-def _tidied(node: Tree, roles: bool) -> Tree:
+def _simplify_labels(node: Tree, roles: bool) -> Tree:
     """Drop indices, and every function tag but the vocative's and, if wanted, the roles."""
     if node.word is not None:
         return node
     label, *functions = re.split("[-=]", node.label)
-    label = "NP-VOC" if label == "NP" and "VOC" in functions else label or "X"
+    if label == "NP" and "VOC" in functions:
+        label = "NP-VOC"
     kept = [role for role in ROLES if roles and role in functions]
-    children = tuple(_tidied(child, roles) for child in node.children)
-    return replace(node, label="-".join([label, *kept]), children=children)
+    children = tuple(_simplify_labels(child, roles) for child in node.children)
+    return replace(node, label="-".join([label or "X", *kept]), children=children)
 
 
 def phrase_of(node: Tree) -> str:

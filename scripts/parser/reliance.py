@@ -16,7 +16,7 @@ DRAWS = 1000
 
 
 def without(tree: Tree, kind: str) -> Tree:
-    """A tree less one kind of mark, or less "all marks"."""
+    """A tree without one kind of mark, or without "all marks"."""
     if kind == "all marks":
         return tree.without(lambda node: is_mark(node.word or ""))
     return tree.without(lambda node: kind_of(node.word or "") == kind)
@@ -43,9 +43,9 @@ def losses(parser: Parser, gold: list[Tree]) -> pd.DataFrame:
     sizes = base.by_label.set_index("label")["gold"].to_dict() | {"all": base.counts["gold"].sum()}
     rows = []
     for kind in ["all marks", *KINDS]:
-        less = [without(tree, kind) for tree in gold]
-        touched = sum(a != b for a, b in zip(less, gold, strict=True))
-        score = over_words(parser, less)
+        reduced = [without(tree, kind) for tree in gold]
+        touched = sum(a != b for a, b in zip(reduced, gold, strict=True))
+        score = over_words(parser, reduced)
         for phrase in ["all", *PHRASES]:
             lost = resampled_f1(base, phrase, draws) - resampled_f1(score, phrase, draws)
             interval = np.quantile(lost[1:], [0.025, 0.975])

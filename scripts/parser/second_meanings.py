@@ -39,13 +39,13 @@ def main(path: Path) -> None:
     """Print the rank of each meaning, and the count for each parser."""
     meanings = pd.read_csv(path)
     for parser in ("base", "masc"):
-        found = 0
+        solved = 0
         for sentence, rows in meanings.groupby("sentence", sort=False):
             trees = [reading.tree for reading in gl.readings(str(sentence), READINGS, parser)]
             ranks = [rank_of(conditions, trees) for conditions in rows["phrases"]]
-            found += all(ranks)
+            solved += all(ranks)
             print(f"{parser}  {' '.join(str(rank or '-') for rank in ranks)}  {sentence}")
-        print(f"{parser}: {found} of {meanings['sentence'].nunique()}\n")
+        print(f"{parser}: {solved} of {meanings['sentence'].nunique()}\n")
 
 
 if __name__ == "__main__":

@@ -26,10 +26,11 @@ from grandma_lib.core.devices import training_device
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.hub import MINILM, pinned
 from grandma_lib.parsing import adapter
-from grandma_lib.parsing.chart import CHAIN, Chart
+from grandma_lib.parsing.chart import CHAIN, Chart, label_chains
 from grandma_lib.trees.brackets import read_trees
 from grandma_lib.trees.scoring import score_trees
 from grandma_lib.trees.tree import Tree
+from grandma_lib.trees.treebank import without_roles
 
 SIZES = {"d_model": 384, "d_label_hidden": 256, "d_tag_hidden": 128}
 RAREST_LABEL = 15
@@ -58,21 +59,17 @@ class LowRank(nn.Module):
 
 def chains(tree: Tree) -> dict[tuple[int, int], str]:
     """The label of each span, with phrases over the same words joined as benepar joins them."""
-    found: dict[tuple[int, int], list[str]] = {}
-    for node, start, end, parent in tree.spans():
-        label = masc.phrase_of(node)
-        if parent and node.children and label not in found.setdefault((start, end), []):
-            found[start, end].append(label)
-    return {span: CHAIN.join(names) for span, names in found.items()}
+    chains = label_chains(without_roles(tree))
+    return {span: CHAIN.join(dict.fromkeys(chain)) for span, chain in chains.items()}
 
 
 def roles(tree: Tree) -> dict[tuple[int, int], list[str]]:
     """The roles of the phrases over each span. Most have none."""
-    found: dict[tuple[int, int], list[str]] = {}
-    for node, start, end, parent in tree.spans():
-        if parent and node.children:
-            found.setdefault((start, end), []).extend(masc.roles_of(node))
-    return found
+    by_span: dict[tuple[int, int], list[str]] = {}
+    for span in tree.spans():
+        if span.is_phrase:
+            by_span.setdefault((span.start, span.end), []).extend(masc.roles_of(span.node))
+    return by_span
 
 
 def make_model(files: list[list[Tree]], args: argparse.Namespace) -> tuple[Any, dict[str, Any]]:
@@ -109,17 +106,17 @@ def make_model(files: list[list[Tree]], args: argparse.Namespace) -> tuple[Any, 
 
 
 def batches(trees: list[Tree], rng: random.Random) -> list[list[Tree]]:
-    """Trees of like length together, in a random order."""
-    made: list[list[Tree]] = [[]]
+    """Batches of trees of similar length, in a random order."""
+    groups: list[list[Tree]] = [[]]
     for tree in sorted(trees, key=lambda tree: len(tree.leaves()) + rng.random()):
-        if (len(made[-1]) + 1) * (len(tree.leaves()) + 2) > BATCH_TOKENS:
-            made.append([])
-        made[-1].append(tree)
-    rng.shuffle(made)
-    return made
+        if (len(groups[-1]) + 1) * (len(tree.leaves()) + 2) > BATCH_TOKENS:
+            groups.append([])
+        groups[-1].append(tree)
+    rng.shuffle(groups)
+    return groups
 
 
-def parts(model: Any, trees: list[Tree]) -> list[list[Tree]]:
+def split_batch(model: Any, trees: list[Tree]) -> list[list[Tree]]:
     """Halve a batch where a few rows of many subwords would pad all the others."""
     sized = [(sum(adapter.spell(model, t)[1] for t in tree.tokens()), tree) for tree in trees]
     sized = sorted((pair for pair in sized if pair[0] <= 200), key=lambda pair: pair[0])
@@ -134,8 +131,8 @@ def parts(model: Any, trees: list[Tree]) -> list[list[Tree]]:
 def word_pieces(model: Any) -> torch.Tensor:
     """For each of the encoder's subwords, whether it is part of a word: no mark, and no [CLS]."""
     tokenizer = model.retokenizer.tokenizer
-    spelt = [tokenizer.decode([i], skip_special_tokens=True) for i in range(len(tokenizer))]
-    return torch.tensor([any(map(str.isalnum, piece)) for piece in spelt], device=model.device)
+    pieces = [tokenizer.decode([i], skip_special_tokens=True) for i in range(len(tokenizer))]
+    return torch.tensor([any(map(str.isalnum, piece)) for piece in pieces], device=model.device)
 
 
 def role_scores(
@@ -148,12 +145,12 @@ def role_scores(
         for (start, end), names in roles(tree).items():
             spans.append((row, start, end))
             truth.append([name in names for name in model.role_vocab])
-    places = torch.tensor(spans, dtype=torch.long, device=model.device).reshape(-1, 3)
-    scores = adapter.score_roles(model, words, places)
+    indices = torch.tensor(spans, dtype=torch.long, device=model.device).reshape(-1, 3)
+    scores = adapter.score_roles(model, words, indices)
     return scores, torch.tensor(truth).to(scores).reshape(scores.shape)
 
 
-def loss_of(model: Any, trees: list[Tree]) -> torch.Tensor:
+def compute_loss(model: Any, trees: list[Tree]) -> torch.Tensor:
     """Cross-entropy over every span's label, every token's tag and every phrase's roles."""
     batch = adapter.encode(model, [tree.tokens() for tree in trees])
     masked = torch.rand(batch["input_ids"].shape, device=model.device) < MASKED_SUBWORDS
@@ -247,23 +244,23 @@ def train(args: argparse.Namespace) -> None:
         rng = random.Random(seed)
         started = time.monotonic()
         losses = []
-        todo = batches(augment.one_pass(files, rng, args.swaps, args.lower), rng)
+        schedule = batches(augment.one_pass(files, rng, args.swaps, args.lower), rng)
         model.train()
-        for step, trees in enumerate(todo, 1):
+        for step, trees in enumerate(schedule, 1):
             if (number, step) <= done:
                 continue
             torch.manual_seed(seed * 100_000 + step)  # so that a resumed run repeats exactly
-            progress = (number + (step - 0.5) / len(todo)) / args.passes
+            progress = (number + (step - 0.5) / len(schedule)) / args.passes
             for group in optimiser.param_groups:
                 group["lr"] = args.lr * min(progress / 0.02, 1.0, (1 - progress) / 0.8)
             optimiser.zero_grad()
-            for part in parts(model, trees):
-                loss = loss_of(model, part)
+            for part in split_batch(model, trees):
+                loss = compute_loss(model, part)
                 loss.backward()
                 losses.append(loss.item())
             nn.utils.clip_grad_norm_(weights.values(), 1.0)
             optimiser.step()
-            if step % args.save_every == 0 or step == len(todo):
+            if step % args.save_every == 0 or step == len(schedule):
                 state = {"plan": plan, "done": torch.tensor([number, step])}
                 for name, weight in weights.items():
                     state[name] = weight.detach()
@@ -271,11 +268,14 @@ def train(args: argparse.Namespace) -> None:
                 save(state, checkpoint)
                 seconds = time.monotonic() - started
                 mean = np.mean(losses[-50:])
-                print(f"pass {number + 1} step {step}/{len(todo)} loss {mean:.3f} {seconds:.0f}s")
+                print(
+                    f"pass {number + 1} step {step}/{len(schedule)} loss {mean:.3f} {seconds:.0f}s"
+                )
         half = {name: weight.detach().half() for name, weight in weights.items()}
         metadata = {"format": str(adapter.WEIGHTS_FORMAT), "config": json.dumps(config)}
         save(half, args.work / "parser.safetensors", **metadata)
-        marked, bare = (development_f1(model, t) for t in (dev, [t.pruned() for t in dev]))
+        marked = development_f1(model, dev)
+        bare = development_f1(model, [tree.pruned() for tree in dev])
         print(f"pass {number + 1}: development F1 {marked:.2f} with marks, {bare:.2f} without")
 
 
@@ -294,11 +294,11 @@ def arguments(typed: list[str]) -> argparse.Namespace:
     options.add_argument("--roles", action="store_true", help="also learn function tags")
     options.add_argument("--bfloat16", action="store_true", help="quick only with avx512_bf16")
     options.add_argument(
-        "--earlier-passes", type=int, default=0, help="so that a later stage varies the trees anew"
+        "--earlier-passes", type=int, default=0, help="so that a later stage gets new variations"
     )
     options.add_argument("--start-from", type=Path, metavar="WEIGHTS", help="of the same rank")
     options.add_argument(
-        "--also", type=Path, nargs="+", default=[], metavar="TREES", help="from surest.py"
+        "--also", type=Path, nargs="+", default=[], metavar="TREES", help="from pseudo_label.py"
     )
     options.add_argument("--save-every", type=int, default=50, metavar="STEPS")
     return options.parse_args(typed)

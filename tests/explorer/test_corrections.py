@@ -8,6 +8,7 @@ import pytest
 
 import grandma_lib as gl
 from grandma_lib.explorer.corrections import Corrections
+from tests.explorer.support import ask, explore
 
 TELESCOPE = "I saw the man with the telescope."
 DOGS = "(ROOT (S (MINE (NNS Dogs)) (VP (VBP bark)) (. .)))"
@@ -20,7 +21,7 @@ def file(tmp_path):
 
 
 def opened(text, file=None, corpus=None):
-    return gl.explore(text, corpus, "masc", corrections=file)
+    return explore(text, corpus, file)
 
 
 def view_of(explorer, name):
@@ -33,8 +34,7 @@ def type_in(explorer, brackets):
 
 
 def search(explorer, pattern):
-    explorer.browser.query.value = pattern
-    explorer.browser.buttons["Search (tgrep)"].click()
+    ask(explorer, "Search (tgrep)", pattern)
     return list(explorer.hits["text"])
 
 
@@ -44,12 +44,8 @@ def test_an_accepted_reading_is_saved_at_once_and_reopens(file):
     rival = gl.readings(TELESCOPE, 2)[1].tree
     assert nltk.Tree.fromstring(file.read_text("utf-8")) == rival.to_nltk()
     assert opened(TELESCOPE, file).shown == rival
-    assert (
-        opened(f"It rained all day and all night long. {TELESCOPE}", file)
-        .passage.pages()[1]
-        .typed.tree
-        == rival
-    )
+    longer = opened(f"It rained all day and all night long. {TELESCOPE}", file)
+    assert longer.document.pages()[1].typed.tree == rival
 
 
 def test_a_correction_is_used_in_every_view_search_and_export():
@@ -100,7 +96,7 @@ def test_a_reading_leaves_the_correction_of_another_sentence_alone(file):
     "typed",
     [DOGS.replace("Dogs", "dogs"), DOGS.replace(" (. .)", ""), DOGS[:-1], DOGS + DOGS, "", "(X a)"],
 )
-def test_an_unsound_edit_is_refused_and_what_was_typed_is_kept(file, typed):
+def test_an_invalid_edit_is_refused_and_what_was_typed_is_kept(file, typed):
     explorer = opened("Dogs bark.", file)
     assert view_of(explorer, "Brackets").brackets.value.startswith("(ROOT\n  (S\n    (NP (")
     type_in(explorer, typed)
@@ -117,13 +113,16 @@ def test_corrections_are_listed_undone_and_restored(file):
     explorer = opened("Dogs bark.", file)
     type_in(explorer, DOGS.replace("MINE", "MIN"))
     type_in(explorer, DOGS)
-    explorer.listing.value = True
-    assert "Cats purr" in explorer.ledger.value and "Dogs bark" in explorer.ledger.value
-    explorer.ledger.click("undo 1")
+    explorer.corrections_toggle.value = True
+    assert (
+        "Cats purr" in explorer.correction_list.value
+        and "Dogs bark" in explorer.correction_list.value
+    )
+    explorer.correction_list.click("undo 1")
     assert file.read_text() == f"{CATS}\n" and explorer.shown == gl.parse("Dogs bark.")
-    explorer.ledger.click("restore 1")
+    explorer.correction_list.click("restore 1")
     assert file.read_text() == f"{CATS}\n{DOGS}\n" and str(explorer.shown) == DOGS
-    explorer.ledger.click("show 0")
+    explorer.correction_list.click("show 0")
     assert str(explorer.shown) == CATS
 
 
@@ -157,7 +156,7 @@ def test_a_gold_tree_is_corrected_with_its_traces_and_its_file_is_untouched(tmp_
     (tmp_path / "bank.mrg").write_text(gold)
     for _ in range(2):  # the second time, the folder holds the corrections too
         explorer = opened("", file, tmp_path)
-        assert len(explorer.browser.shelf.items) == 1
+        assert len(explorer.browser.corpus.items) == 1
         explorer.browser.buttons["Next"].click()
         type_in(explorer, gold.replace("VP", "MINE"))
     assert search(explorer, "MINE $ (NP-SBJ < -NONE-)") == [0]

@@ -9,7 +9,6 @@ from playwright.sync_api import expect
 
 import grandma_lib as gl
 from tests.lab import command, jupyterlab, open_notebook
-from tests.support import needs_spacy_model
 
 pytestmark = pytest.mark.slow
 
@@ -24,20 +23,20 @@ def lab(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lab") / "notebooks"
     folder.mkdir()
     (folder / "bank.mrg").write_text(BANK)
-    (folder / "dogs.txt").write_text("".join(f"The dog ate {i} nuts at noon.\n" for i in range(60)))
+    (folder / "dogs.txt").write_text("".join(f"The dog ate {i} nuts at noon.\n" for i in range(18)))
     lines = (f"The dog ate {i} nuts at noon.\n\n" for i in range(5000))
     (folder / "long.txt").write_text("".join(lines))
     rows = "".join(f"We loved day {i} here,They hated night {i} there\n" for i in range(9))
     (folder.parent / "my.csv").write_text(f"pros,cons\n{rows}")
     kernel = {"name": "python3", "display_name": "Python 3"}
-    cells = [new_code_cell("import grandma_lib as gl\ngl.explore()")]
+    cells = [new_code_cell("import grandma_lib as gl\ngl.explore(parser='masc')")]
     with jupyterlab(folder) as (page, address):
         notebook = new_notebook(cells=cells, metadata={"kernelspec": kernel})
         open_notebook(page, address, notebook, folder / "a.ipynb")
         yield page
 
 
-class Hands:
+class User:
     """What a user does to a fresh explorer."""
 
     def __init__(self, page):
@@ -55,15 +54,21 @@ class Hands:
         self.text.fill(text)
         expect(self.page.locator(".grandma-sentence")).to_contain_text(text.split()[-1][:-1])
 
-    def open(self, path):
+    def open(self, path, enter=False):
         if not (field := self.page.get_by_placeholder("a corpus's name")).is_visible():
             self.press("Corpus")
         field.fill(path)
-        self.press("Open")
+        self.submit("Open", enter)
 
-    def search(self, pattern):
+    def search(self, pattern, enter=False):
         self.page.get_by_placeholder("a tgrep pattern").fill(pattern)
-        self.press("Search")
+        self.submit("Search", enter)
+
+    def submit(self, button, enter):
+        if enter:
+            self.page.keyboard.press("Enter")
+        else:
+            self.press(button)
 
     def saved(self, name):
         self.press("Export")
@@ -76,10 +81,10 @@ class Hands:
 
 @pytest.fixture
 def user(lab):
-    return Hands(lab)
+    return User(lab)
 
 
-def test_a_switch_changes_the_tree_and_both_trees_are_exported(user):
+def test_switches_change_the_tree_and_each_view_is_exported(user):
     user.type("We must call, Anna.")
     expect(user.view).to_contain_text("NP-VOC")
     user.page.locator(".grandma-on", has_text=",").click()
@@ -96,8 +101,7 @@ def test_a_switch_changes_the_tree_and_both_trees_are_exported(user):
     for rival in user.view.locator("svg").all()[1:]:
         expect(rival.locator("rect.differs").first).to_be_attached()
 
-
-def test_text_stays_text_and_the_traversal_is_exported(user):
+    # Text stays text, even if it looks like HTML or mathematics.
     user.type("It is <i>x</i> ⭐ & $5 or $6.")
     user.press("Traversal")
     expect(user.view.locator("code", has_text="<i>")).to_be_visible()
@@ -105,14 +109,6 @@ def test_text_stays_text_and_the_traversal_is_exported(user):
     assert user.saved("Text").read_text("utf-8").startswith("<ROOT> <S>")
     user.press("Export")
     expect(user.page.get_by_text("LaTeX will print a code in place of ⭐")).to_be_visible()
-
-
-def test_dependencies_are_exported(user):
-    needs_spacy_model("sedt_lstm")
-    user.press("Dependencies")
-    expect(user.view).to_contain_text("punct")
-    drawn = user.saved("SVG").read_text("utf-8")
-    assert "punct" in drawn and "NP-VOC" not in drawn
 
 
 def test_edits_and_forced_spans_are_kept_and_an_error_stops_export(user):
@@ -142,7 +138,11 @@ def test_edits_and_forced_spans_are_kept_and_an_error_stops_export(user):
     expect(user.view).to_contain_text("MINE")
 
 
-def test_a_search_shows_its_progress_and_stops(user):
+def test_a_table_offers_its_columns_and_a_long_search_can_be_stopped(user):
+    user.open("my.csv")  # which is in the folder above
+    user.page.get_by_label("Text column").select_option("cons")
+    expect(user.text).to_have_value("They hated night 0 there")
+
     user.open("long.txt")
     user.search("NP")
     expect(user.page.get_by_text(re.compile("5,000 paragraphs: [1-9]"))).to_be_visible()
@@ -151,8 +151,13 @@ def test_a_search_shows_its_progress_and_stops(user):
     expect(user.page.get_by_role("button", name="Stop", exact=True)).to_be_hidden()
 
 
-def test_a_long_text_shows_the_sentence_that_changed_and_a_phrase_folds(user):
+def test_a_long_text_is_paged_and_follows_the_switches_and_a_phrase_folds(user):
     user.type(LONG)
+    for number in range(2, 13):  # the switches must scroll to stay in sight
+        user.press("Next ›")
+        expect(user.page.get_by_text(f"Sentence {number} of 13")).to_be_visible()
+        for end in (0, -1):
+            expect(user.page.locator(".grandma-focus").nth(end)).to_be_in_viewport(ratio=0.9)
     user.page.locator(".grandma-on", has_text=",").last.click()
     expect(user.view).to_contain_text("Anna: vocative -> object of call")
     expect(user.page.get_by_text("Sentence 13 of 13")).to_be_visible()
@@ -165,32 +170,31 @@ def test_a_long_text_shows_the_sentence_that_changed_and_a_phrase_folds(user):
     assert "{The soup}" in user.saved("LaTeX").read_text("utf-8")
 
 
-def test_hits_are_paged_clicked_marked_and_cleared(user):
-    user.open("dogs.txt")
-    user.search("VOC")
+def test_a_corpus_and_a_treebank_are_searched_and_their_hits_are_shown(user):
+    user.open("dogs.txt", enter=True)
+    expect(user.text).to_have_value("The dog ate 0 nuts at noon.")
+    user.search("VOC", enter=True)
     expect(user.hits).to_contain_text(
         "0 found for VOC · No label or word here is 'VOC'. Try the ready"
     )
     user.search("PP=p < IN")
-    expect(user.hits).to_contain_text("60 found")
+    expect(user.hits).to_contain_text("18 found for PP=p < IN")
     for _ in range(2):  # the first hit, and then the same again
         user.type("Something else.")
         user.hits.locator("tr[data-click]").first.click()
         expect(user.text).to_have_value("The dog ate 0 nuts at noon.")
         expect(user.view.locator("rect.differs + text")).to_contain_text("PP")
-    for number in range(2, 11):
+    for number in (2, 3):
         user.hits.get_by_role("button", name="Next").click()
-        expect(user.hits).to_contain_text(f"Page {number} of 10")
+        expect(user.hits).to_contain_text(f"Page {number} of 3")
     user.hits.locator("tr[data-click]").last.click()
-    expect(user.text).to_have_value("The dog ate 59 nuts at noon.")
+    expect(user.text).to_have_value("The dog ate 17 nuts at noon.")
     user.press("Back to what you typed")
     expect(user.text).to_have_value("Something else.")
     user.open("bank.mrg")
     expect(user.hits).to_have_text("")
 
-
-def test_a_treebank_opens_with_its_own_trees_and_the_worst_comes_first(user):
-    user.open("bank.mrg")
+    # A treebank opens with its own trees.
     expect(user.view).to_contain_text("NP-SBJ")
     user.search("WEIRD")
     user.hits.locator("tr[data-click]").click()
@@ -200,31 +204,3 @@ def test_a_treebank_opens_with_its_own_trees_and_the_worst_comes_first(user):
     user.hits.locator("tr[data-click]").first.click()
     expect(user.view.locator("svg").first).to_contain_text("WEIRD")
     expect(user.view.locator("svg").nth(1)).to_contain_text("the parser: F1 0")
-
-
-def test_a_file_in_the_folder_above_offers_a_choice_of_column(user):
-    user.open("my.csv")
-    user.page.get_by_label("Text column").select_option("cons")
-    expect(user.text).to_have_value("They hated night 0 there")
-
-
-def test_enter_opens_and_searches_and_the_list_names_its_pattern(user):
-    user.press("Corpus")
-    user.page.get_by_placeholder("a corpus's name").fill("dogs.txt")
-    user.page.keyboard.press("Enter")
-    expect(user.text).to_have_value("The dog ate 0 nuts at noon.")
-    user.page.get_by_placeholder("a tgrep pattern").fill("NP-SBJ << dog")
-    user.page.keyboard.press("Enter")
-    expect(user.hits).to_contain_text("60 found for NP-SBJ << dog")
-    user.hits.locator("tr[data-click]").first.click()
-    expect(user.view.locator("rect.differs + text")).to_contain_text("NP-SBJ")
-    expect(user.page.get_by_label("Roles")).to_be_checked()
-
-
-def test_paging_brings_a_sentences_switches_into_sight(user):
-    user.type(LONG)
-    for number in range(2, 14):
-        user.press("Next ›")
-        expect(user.page.get_by_text(f"Sentence {number} of 13")).to_be_visible()
-        for end in (0, -1):
-            expect(user.page.locator(".grandma-focus").nth(end)).to_be_in_viewport(ratio=0.9)

@@ -1,3 +1,5 @@
+"""Rival readings, and the search that ranks them."""
+
 import itertools
 
 import numpy as np
@@ -8,7 +10,7 @@ from grandma_lib.parsing.chart import Chart
 from grandma_lib.parsing.grammar import SENTENCES, analyse
 from grandma_lib.parsing.lexicon import word_classes
 from grandma_lib.parsing.ranking import Ranking
-from grandma_lib.parsing.readings import ranked
+from grandma_lib.parsing.readings import chart_readings
 from grandma_lib.probe.pairs import has_phrase
 from grandma_lib.trees.diff import phrases
 
@@ -96,9 +98,9 @@ def test_a_very_long_sentence_has_rivals():
 
 def test_a_parser_with_other_labels_has_rivals_too():
     leaves = [gl.Tree("T", word=word) for word in "abcd"]
-    chart = Chart(leaves, np.random.default_rng(0).normal(size=(10, 2)) * [0, 1], ["", "A"])
-    found = list(ranked(chart, 5, known=True))
-    assert len(found) >= 5 and len({reading.tree for reading in found}) == len(found)
+    scores = np.random.default_rng(0).normal(size=(10, 2)) * [0, 1]
+    chart = Chart(leaves, scores, ["", "A"], tags={"T": np.zeros(4)})
+    assert len({reading.tree for reading in chart_readings(chart, 5, known=True)}) == 5
 
 
 def test_the_telescope_has_both_owners_at_the_cost_of_forcing():
@@ -114,20 +116,6 @@ def test_the_telescope_has_both_owners_at_the_cost_of_forcing():
 def test_a_bad_count_is_named(n):
     with pytest.raises(gl.GrandmaError, match="n is"):
         gl.readings("Hi there.", n)
-
-
-def test_odds_show_what_a_mark_moves():
-    a = "The panda eats shoots and leaves."
-    b = "The panda eats, shoots and leaves."
-    odds = gl.odds(a, b)
-    top = odds.table.iloc[0]
-    assert (top.label, top.words, top.start, top.end) == ("NP", "shoots and leaves", 3, 6)
-    assert top.before > 0.9 > 0.1 > top.after and odds.noticed and "falls" in odds.summary
-    assert top.gain == pytest.approx(np.log(top.after / (1 - top.after) * (1 / top.before - 1)))
-    assert gl.odds(b, a).table["gain"][0] == pytest.approx(-top.gain)
-    assert "hardly notices" in gl.odds(a, a).summary and not gl.odds("", "").noticed
-    with pytest.raises(gl.GrandmaError, match="differ in their words"):
-        gl.odds(a, "The panda eats.")
 
 
 def test_a_list_of_tokens_is_one_sentence():

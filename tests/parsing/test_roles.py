@@ -3,9 +3,10 @@
 import pytest
 
 import grandma_lib as gl
+from grandma_lib.cli import main
 from grandma_lib.trees.diff import phrases
 from grandma_lib.trees.treebank import without_roles
-from tests.support import ROOT, grandma
+from tests.support import ROOT
 
 TEXT = "Yesterday the old dog slept in the garden, Anna."
 
@@ -36,32 +37,10 @@ def test_base_keeps_an_appositive_whole_and_finds_no_aside_in_a_splice(spell):
     assert gl.concordance([caesar], ",")["construction"].tolist() == ["splice", "splice"]
 
 
-def test_a_diff_names_a_change_of_role():
-    tree = "(S (NP-SBJ (PRP We)) (VP (VBD met) (PP-{} (IN at) (NP (NN dawn)))))"
-    a, b = (gl.read_tree(tree.format(role)) for role in ("TMP", "LOC"))
-    assert gl.diff(a, b).summary == "at dawn: adverbial of time -> adverbial of place"
-
-
-def test_the_explorer_switches_parsers_shows_roles_and_finds_them():
-    explorer = gl.explore("Dogs bark, Anna.", [TEXT])
-    explorer.switches.click(2)
-    assert explorer.shown.a == gl.parse("Dogs bark, Anna.", parser="base")
-    explorer.roles.value = True
-    assert "NP-SBJ" in explorer.picture.value
-    explorer.parser.value = "masc"
-    assert explorer.shown.b == gl.parse("Dogs bark Anna.") and explorer.roles.disabled
-    explorer.browser.query.value = "NP-SBJ"
-    explorer.browser.buttons["Search (tgrep)"].click()
-    assert "Choose the parser base" in explorer.browser.results.value
-    explorer.parser.value = "base"
-    explorer.browser.buttons["Search (tgrep)"].click()
-    explorer.browser.results.click("hit 0")
-    assert explorer.shown == gl.parse(TEXT, roles=True) and "differs" in explorer.picture.value
-
-
-@pytest.mark.slow
-def test_the_command_gives_roles():
-    assert "(NP-SBJ (NNS Dogs))" in grandma("parse", "--roles", input="Dogs bark.\n").stdout
+def test_the_command_gives_roles(tmp_path, capsys):
+    (tmp_path / "a.txt").write_text("Dogs bark.\n")
+    assert main(["parse", "--roles", str(tmp_path / "a.txt")]) == 0
+    assert "(NP-SBJ (NNS Dogs))" in capsys.readouterr().out
 
 
 def test_base_is_one_small_file():

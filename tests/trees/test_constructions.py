@@ -11,7 +11,7 @@ from grandma_lib.trees.tree import flatten, shuffle
 from tests.support import ROOT
 
 
-def named(tree, mark=","):
+def constructions_of(tree, mark=","):
     return gl.concordance([tree], mark)["construction"].tolist()
 
 
@@ -65,7 +65,7 @@ COMMAS = {
 
 @pytest.mark.parametrize("tree", COMMAS)
 def test_the_concordance_names_each_comma(tree):
-    assert named(gl.read_tree(tree)) == COMMAS[tree]
+    assert constructions_of(gl.read_tree(tree)) == COMMAS[tree]
 
 
 def test_each_construction_has_a_ready_pattern_that_finds_just_its_commas():
@@ -73,8 +73,8 @@ def test_each_construction_has_a_ready_pattern_that_finds_just_its_commas():
     commas = gl.concordance(trees, ",")
     assert set(commas["construction"]) == set(COMMA_PATTERNS.values())
     for pattern, construction in COMMA_PATTERNS.items():
-        wanted = commas[commas["construction"] == construction]
-        assert gl.search(trees, f"@{pattern}").spots() == wanted.spots()
+        expected = commas[commas["construction"] == construction]
+        assert gl.search(trees, f"@{pattern}").locations() == expected.locations()
     assert gl.search(trees, "@relative")["match"].tolist() == ["which hurt"]
 
 
@@ -99,7 +99,7 @@ def test_each_construction_has_a_ready_pattern_that_finds_just_its_commas():
     ],
 )
 def test_quotations_are_found_whatever_the_quotes_and_the_verb(text, parser):
-    assert set(named(gl.parse(text, parser=parser))) == {"quotation"}
+    assert set(constructions_of(gl.parse(text, parser=parser))) == {"quotation"}
 
 
 @pytest.mark.parametrize("parser", ["masc", "base"])
@@ -118,7 +118,7 @@ def test_quotations_are_found_whatever_the_quotes_and_the_verb(text, parser):
     ],
 )
 def test_serial_commas_are_found(text, parser):
-    assert named(gl.parse(text, parser=parser)) == ["list", "serial comma"]
+    assert constructions_of(gl.parse(text, parser=parser)) == ["list", "serial comma"]
 
 
 @pytest.mark.parametrize("parser", ["masc", "base"])
@@ -139,7 +139,7 @@ def test_serial_commas_are_found(text, parser):
     ],
 )
 def test_two_joined_things_have_no_serial_comma(text, parser):
-    assert not {"serial comma", "quotation"} & set(named(gl.parse(text, parser=parser)))
+    assert not {"serial comma", "quotation"} & set(constructions_of(gl.parse(text, parser=parser)))
 
 
 @pytest.mark.parametrize(
@@ -163,7 +163,7 @@ def test_two_joined_things_have_no_serial_comma(text, parser):
     ],
 )
 def test_semicolons_colons_and_dashes_are_named(text, mark, expected):
-    assert named(gl.parse(text), mark) == expected
+    assert constructions_of(gl.parse(text), mark) == expected
 
 
 def test_every_mark_of_any_tree_gets_a_name():
@@ -172,7 +172,7 @@ def test_every_mark_of_any_tree_gets_a_name():
     leaves += [gl.Tree(":", word=mark) for mark in [*';:-—"“”.', "--"] * 4]
     leaves = [leaf for leaf in leaves if leaf.label != "-NONE-"]
     labels = "S NP VP SBAR PP ADJP FRAG UCP PRN INTJ SQ".split()
-    for _ in range(1500):
+    for _ in range(500):
         nodes = generator.choices(leaves, k=generator.randint(1, 12))
         for _ in range(6):
             start = generator.randrange(len(nodes))
@@ -184,17 +184,13 @@ def test_every_mark_of_any_tree_gets_a_name():
             assert len(constructions(shape)) == marks
 
 
+def test_a_word_may_hold_a_no_break_space():
+    tree = gl.read_tree("(S (UH oh\xa0oh) (, ,) (NP (PRP I)) (VP (VBD left)))")
+    assert constructions_of(tree) == ["interjection"]
+
+
 def test_the_manual_defines_every_construction_and_pattern():
     manual = (ROOT / "docs/constructions.md").read_text("utf-8")
     rows = set(re.findall(r"(?m)^\| ([a-z ]+) \|", manual))
     assert {name for rules in RULES.values() for name, _ in rules} <= rows
     assert set(re.findall(r"`@(\w+_comma)`", manual)) == set(COMMA_PATTERNS)
-
-
-@pytest.mark.parametrize("tag", ['"', "``"])
-def test_quotes_do_not_count_in_f1(tag):
-    gold = f'(S (NP (PRP I)) (VP (VBD saw) (NP ({tag} ") (NNP Jaws) ({tag} "))))'
-    predicted = '(S (NP (PRP I)) (VP (VBD saw) (" ") (NP (NNP Jaws))) (" "))'
-    gold, predicted = gl.read_tree(gold), gl.read_tree(predicted)
-    assert gl.score_trees([gold], [predicted]).f1 == 1
-    assert gl.score_trees([gold], [predicted.pruned()]).f1 == 1

@@ -1,3 +1,5 @@
+"""Exporting trees as pictures, LaTeX and text."""
+
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -9,6 +11,7 @@ from grandma_lib.trees.arcs import Dependent, picture_of_arcs
 from grandma_lib.trees.export import as_bytes
 from grandma_lib.trees.pictures import picture_of_trees
 from tests.support import compiled
+from tests.trees.support import RISKY
 
 NO_FONT_HAS = "\U0010fffc"
 ODD = ["👍🏽", "⭐", "好", "«é»", "5%_&#{}", "]", "a\\b", "“x”—"]
@@ -20,14 +23,18 @@ def test_forced_trees_readings_hits_and_lists_export(tmp_path):
     trees = gl.parse_all(["Let's eat, grandma!", "The dog saw the cat."])
     hits = gl.search(trees, "NP < DT")
     items = [gl.force("The dog barks.", "dog barks"), gl.readings("The dog barks.", 2), trees, hits]
+    for ending, start in {"png": b"\x89PNG", "pdf": b"%PDF"}.items():
+        gl.export(items, tmp_path / f"a.{ending}")
+        assert (tmp_path / f"a.{ending}").read_bytes().startswith(start)
     for item in items:
-        for ending, start in {"png": b"\x89PNG", "pdf": b"%PDF", "svg": b"<svg"}.items():
-            gl.export(item, tmp_path / f"a.{ending}")
-            assert (tmp_path / f"a.{ending}").read_bytes().startswith(start)
+        assert as_bytes(item, ".svg").startswith(b"<svg")
         gl.export(item, tmp_path / "a.mrg")
         assert len(gl.read_mrg(tmp_path / "a.mrg")) == 2
     last = hits.sort_values("match", ascending=False).reset_index(drop=True).head(1)
-    assert last.spots()[0].tree.spans()[last.spots()[0].place].node.tokens() == ["the", "cat"]
+    assert last.locations()[0].tree.spans()[last.locations()[0].position].node.tokens() == [
+        "the",
+        "cat",
+    ]
     assert as_bytes(last, ".svg").count(b'class="differs"') == 1
     gl.export(hits, tmp_path / "a.csv")
     assert pd.read_csv(tmp_path / "a.csv")["match"].tolist() == ["The dog", "the cat"]
@@ -59,14 +66,19 @@ def test_conllu_starts_again_at_each_root():
 
 
 @pytest.mark.filterwarnings("ignore:LaTeX will print")
-def test_exported_latex_compiles(tmp_path):
+def test_exported_latex_compiles_and_a_wide_tree_fits_the_line(tmp_path):
     pair = gl.diff(TREE, gl.Tree("S", TREE.children[0].children), ("50% & more", "b_1"))
     folded = picture_of_trees([TREE], folded={"NP 0 7"}, numbered=True)
     parts = [as_bytes(item, ".tex").decode() for item in (pair, folded, ARCS)]
     assert r"\textbf{50\% \& more}" in parts[0] and parts[0].count("draw=orange") == 1
     assert "--cycle" in parts[1]
     letters = " ".join(map(chr, [*range(33, 127), *range(0xA1, 0x250), *range(0x2010, 0x2030)]))
-    assert "Output written" in compiled(tmp_path, *parts, latex_text(letters))
+    words = "The remarkably patient grandmother of my youngest neighbour baked cakes".split()
+    wide_tree = gl.Tree("S", tuple(gl.Tree("X", word=word) for word in words))
+    wide_arcs = picture_of_arcs([Dependent(word, "X", 0, "dep") for word in words])
+    parts += [as_bytes(item, ".tex").decode() for item in (wide_tree, wide_arcs)]
+    log = compiled(tmp_path, *parts, rf"\raggedright {latex_text(letters)}")
+    assert "Output written" in log and "Overfull" not in log
 
 
 @pytest.mark.filterwarnings("error:Glyph")
@@ -76,10 +88,20 @@ def test_a_bold_title_gets_its_glyphs_too(tmp_path):
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_a_wide_tree_fits_the_line(tmp_path):
-    text = (
-        "The remarkably patient grandmother of my youngest neighbour baked seventeen cakes today."
-    )
-    arcs = picture_of_arcs([Dependent(word, "X", 0, "dep") for word in text.split()])
-    parts = [as_bytes(item, ".tex").decode() for item in (gl.parse(text), arcs)]
-    assert "Overfull" not in compiled(tmp_path, *parts)
+def test_exports_keep_text_as_text(tmp_path):
+    for ending in ("svg", "png", "tex", "mrg"):
+        gl.export(RISKY, tmp_path / f"tree.{ending}")
+    texts = [node.text for node in ElementTree.parse(tmp_path / "tree.svg").iter()]
+    assert set(RISKY.tokens()) <= set(texts)
+    assert (tmp_path / "tree.png").read_bytes().startswith(b"\x89PNG")
+    latex = (tmp_path / "tree.tex").read_text()
+    assert all(x in latex for x in (r"\textless{}b", r"{\&}", r"\$5\_or\$", "{,}", "{]}"))
+    assert gl.read_mrg(tmp_path / "tree.mrg") == [RISKY]
+    with pytest.raises(gl.GrandmaError, match="'.doc'"):
+        as_bytes(RISKY, ".doc")
+
+
+def test_latex_turns_no_marks_into_others():
+    assert latex_text("well-made, no?") == "well-made, no?"
+    assert latex_text("a---b") == r"a-\kern0pt{}-\kern0pt{}-b"
+    assert latex_text('"Oh!`') == r"\texttt{\char34}Oh!\textasciigrave{}"

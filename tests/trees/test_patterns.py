@@ -6,6 +6,8 @@ import re
 import pytest
 
 import grandma_lib as gl
+from grandma_lib.trees.matching import matching_positions
+from grandma_lib.trees.patterns import read_pattern
 
 JAM = gl.read_tree(
     "(ROOT (S (INTJ (UH Well)) (, ,) (NP (NN tea) (, ,) (NN cake) (, ,) (CC and) (NN jam)) "
@@ -98,8 +100,6 @@ def plain_relations(paths):
 @pytest.mark.parametrize("seed", range(12))
 @pytest.mark.filterwarnings("ignore")
 def test_each_relation_agrees_with_brute_force(seed):
-    from grandma_lib.trees.search import matches
-
     rng = random.Random(seed)
     tree = random_tree(rng)
     paths = paths_of(tree)
@@ -117,7 +117,7 @@ def test_each_relation_agrees_with_brute_force(seed):
             a, b, c = rng.choices(["A", "B", "T", "x", ",", "!"], k=3)
             second = rng.choice(list(relations))
             no, name = rng.choice(["", "!"]), rng.choice(["", "=n"])
-            wanted = {
+            expected = {
                 phrases.index(x if x in phrases else x[:-1])
                 for x in named(a)
                 if bool(no)
@@ -128,9 +128,7 @@ def test_each_relation_agrees_with_brute_force(seed):
                 )
             }
             pattern = f'"{a}" {no}{first} ("{b}"{name} {second} "{c}")'
-            assert [spot.place for spot in matches([tree], pattern).spots()] == sorted(wanted), (
-                pattern
-            )
+            assert matching_positions(tree, read_pattern(pattern, {})) == sorted(expected), pattern
 
 
 @pytest.mark.parametrize(

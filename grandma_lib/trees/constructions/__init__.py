@@ -2,6 +2,7 @@
 
 from functools import cache, partial
 
+from grandma_lib.text.marks import kind_of
 from grandma_lib.trees.constructions import breaks, commas
 from grandma_lib.trees.constructions.junctions import Sentence
 from grandma_lib.trees.patterns import Pattern, read_pattern
@@ -57,22 +58,17 @@ def ready_patterns() -> dict[str, Pattern]:
 
 
 def constructions(tree: Tree) -> dict[int, str]:
-    """The construction of each comma, semicolon, colon and dash, by its place in `Tree.spans`."""
-    return {place: name for place, _, name in _classified(tree)}
+    """The construction of each comma, semicolon, colon and dash, by position in `Tree.spans`."""
+    sentence = Sentence(tree)
+    names = {}
+    for mark in sentence.junctions(RULES):
+        matching = (name for name, rule in RULES[mark.kind] if rule(mark))
+        names[mark.position] = next(matching, OTHER)
+        sentence.record(mark, names[mark.position])  # the rules for later marks look at this
+    return names
 
 
 def _commas_of(construction: str, tree: Tree) -> list[int]:
-    marks = _classified(tree)
-    return [place for place, kind, name in marks if kind == "comma" and name == construction]
-
-
-def _classified(tree: Tree) -> list[tuple[int, str, str]]:
-    """Each mark's place, kind and construction. A rule may use the answers for earlier marks."""
-    sentence = Sentence(tree)
-    found = []
-    for junction in sentence.junctions(RULES):
-        fitting = (name for name, rule in RULES[junction.kind] if rule(junction))
-        name = next(fitting, OTHER)
-        sentence.record(junction, name)
-        found.append((junction.place, junction.kind, name))
-    return found
+    spans = tree.spans()
+    positions = (position for position, name in constructions(tree).items() if name == construction)
+    return [position for position in positions if kind_of(spans[position].node.word) == "comma"]

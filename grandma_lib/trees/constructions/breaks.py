@@ -10,7 +10,7 @@ from grandma_lib.trees.constructions.junctions import (
     Junction,
     Part,
     Rules,
-    holds_clause,
+    has_clause,
 )
 
 _HYPHENS = ("-", "‐", "‑")
@@ -74,49 +74,49 @@ def _is_heading(mark: Junction) -> bool:
 
 
 def _breaks_off(mark: Junction) -> bool:
-    """The speech ends at this dash, or its last words are said again."""
+    """The speech ends at this dash, or its last words are repeated."""
     if mark.kind != "dash":
         return False
     if not mark.right or mark.previous == "EDITED" or speech.is_repetition(mark):
         return True
     gap = mark.sentence.gaps[mark.at]
-    is_last_in_quote = gap[0].place == mark.place and speech.closes_quote(mark)
+    is_last_in_quote = gap[0].position == mark.position and speech.closes_quote(mark)
     return is_last_in_quote or any(part.label == "EDITED" for part in mark.ending)
 
 
 def _is_aside(mark: Junction) -> bool:
     if mark.kind != "dash" or not mark.after:
         return False
-    sentence = mark.sentence
     if _closes_aside(mark):
         return True
-    end = _closer_of(mark)
-    if end is None or end >= len(sentence.words):
+    end = _next_dash(mark)
+    if end is None:
         return False
-    closer = Junction(sentence, end)
+    closer = Junction(mark.sentence, end)
     if mark.next == "PRN" and mark.right[0].end == end:
         return True
     if closer.parent.start >= mark.at or closer.parent.parent is None:
-        return False  # the second dash is inside what the first one brings in
-    is_new_clause = holds_clause(closer.left) and holds_clause(closer.right)
+        return False  # the second dash is inside the phrase that the first one introduces
+    is_new_clause = has_clause(closer.left) and has_clause(closer.right)
     if is_new_clause:
         return closer.parent is not mark.parent and closer.word_tag(0) == "CC"
-    is_unfinished = not holds_clause(mark.left) and mark.parent.label not in ("FRAG", "UCP")
+    is_unfinished = not has_clause(mark.left) and mark.parent.label not in ("FRAG", "UCP")
     return closer.parent is not mark.parent or is_unfinished
 
 
 def _closes_aside(mark: Junction) -> bool:
-    """An odd number of dashes in this sentence have been found to belong to asides."""
+    """An odd number of dashes in this sentence belong to asides, so one of these is still open."""
     sentence = mark.sentence
     count = 0
     for at in reversed(range(mark.at)):
-        count += sentence.has(at, "dash") and sentence.named.get(at) == "aside"
+        if sentence.has(at, "dash") and sentence.construction_at.get(at) == "aside":
+            count += 1
         if sentence.has(at, "stop", "semicolon"):
             break
     return count % 2 == 1
 
 
-def _closer_of(mark: Junction) -> int | None:
+def _next_dash(mark: Junction) -> int | None:
     """The gap of the next dash in this sentence."""
     sentence = mark.sentence
     for at in range(mark.at + 1, len(sentence.words)):
@@ -139,16 +139,15 @@ def _is_list(mark: Junction) -> bool:
     """A semicolon stands between two phrases, of which neither is a main clause."""
     if mark.kind != "semicolon" or not mark.right:
         return False
-    if mark.parent.label in CLAUSES and (holds_clause(mark.left) or holds_clause(mark.right)):
+    if mark.parent.label in CLAUSES and (has_clause(mark.left) or has_clause(mark.right)):
         return False
     sentence = mark.sentence
     semicolons = sum(sentence.has(part.start, "semicolon") for part in mark.parent.children[1:])
     if mark.word_tag(0) == "CC":
-        return semicolons > 1 and not holds_clause(mark.after)
+        return semicolons > 1 and not has_clause(mark.after)
     are_alike = mark.previous == mark.next or semicolons > 1
     is_verbless = not any(part.verb_tag for part in mark.left) or mark.parent.label in NOUNS
-    has_clause = holds_clause(mark.before) or holds_clause(mark.after)
-    return (are_alike or is_verbless) and not has_clause
+    return (are_alike or is_verbless) and not has_clause(mark.before) and not has_clause(mark.after)
 
 
 def _links_clauses(mark: Junction) -> bool:
@@ -157,16 +156,16 @@ def _links_clauses(mark: Junction) -> bool:
         if following and mark.sentence.has(part.start, "semicolon", "colon"):
             break
         following.append(part)
-    if holds_clause(following):
+    if has_clause(following):
         return True
-    is_command = mark.next == "VP" and mark.right[0].verb_tag == "VB"
+    is_command = bool(following) and following[0].is_imperative
     return mark.has_bare_clause or (is_command and mark.parent.label in CLAUSES)
 
 
 def _is_elaboration(mark: Junction) -> bool:
     if not mark.right:
         return mark.kind == "colon" and mark.at > 0
-    return not mark.right[0].is_predicate or holds_clause(mark.left) or mark.parent.label == "VP"
+    return not mark.right[0].is_predicate or has_clause(mark.left) or mark.parent.label == "VP"
 
 
 RULES: Rules = [

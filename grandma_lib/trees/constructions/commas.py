@@ -14,8 +14,8 @@ from grandma_lib.trees.constructions.junctions import (
     Junction,
     Part,
     Rules,
-    holds_clause,
-    word_set,
+    has_clause,
+    head_of,
 )
 
 _COMMENT = re.compile(
@@ -30,12 +30,12 @@ _DATE_WORD = re.compile(
     r"september|october|november|december|(jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec|mon|tue|"
     r"wed|thu|fri|sat|sun)\.?"
 )
-_TIME_WORDS = word_set(
+_TIME_WORDS = frozenset(
     "time times day days week weeks month months year years night morning evening afternoon hour "
-    "hours minute minutes moment today tonight tomorrow yesterday summer winter spring way"
+    "hours minute minutes moment today tonight tomorrow yesterday summer winter spring way".split()
 )
-_PLACE_PREPOSITIONS = word_set("in at from to near of outside")
-_WH_ADVERBS = word_set("where when whereby wherein")
+_PLACE_PREPOSITIONS = frozenset("in at from to near of outside".split())
+_RELATIVE_ADVERBS = frozenset("where whereby wherein".split())
 _ADVERBIALS = ("PP", "SBAR", "PRN", "INTJ", "UCP", *ADVERBS)
 _CLAUSE_LEVEL = (*CLAUSES, "FRAG", "UCP", "ROOT", "TOP")
 
@@ -72,15 +72,11 @@ def _is_in_reference(mark: Junction) -> bool:
     return mark.word(0) in ("p.", "pp.", "et")
 
 
-def _is_by_comment(mark: Junction) -> bool:
+def _is_next_to_comment(mark: Junction) -> bool:
     """A comment such as "you know" stands by itself next to the mark."""
     if _COMMENT.fullmatch(mark.text(mark.run_after)):
         return not _is_opening(mark) or mark.next == "PRN"
-    return bool(_COMMENT.fullmatch(mark.text(mark.run_before))) and not _precedes_conjunction(mark)
-
-
-def _precedes_conjunction(mark: Junction) -> bool:
-    return mark.word_tag(0) == "CC"
+    return bool(_COMMENT.fullmatch(mark.text(mark.run_before))) and mark.word_tag(0) != "CC"
 
 
 def _opens_relative(mark: Junction) -> bool:
@@ -95,12 +91,12 @@ def _opens_relative(mark: Junction) -> bool:
         return first.label.startswith("WH") or mark.word(0) == "that"
     if mark.word(0) == "that":
         return first.label == "WHNP"
-    return mark.word(0) in _WH_ADVERBS - {"when"} and mark.parent.label == "VP"
+    return mark.word(0) in _RELATIVE_ADVERBS and mark.parent.label == "VP"
 
 
 def _opens_apposition(mark: Junction) -> bool:
     phrases = [part for part in mark.after if part.label not in ADVERBS]
-    if not phrases or phrases[0].label not in NOUNS or holds_clause(mark.after):
+    if not phrases or phrases[0].label not in NOUNS or has_clause(mark.after):
         return False
     if mark.parent.label in NOUNS:
         return mark.previous not in CONJUNCTIONS
@@ -114,20 +110,17 @@ def _opens_apposition(mark: Junction) -> bool:
 
 def _is_time(phrase: Part, mark: Junction) -> bool:
     """A noun phrase that serves as an adverb, such as "last week"."""
-    words = mark.sentence.words_of(phrase.children[0] if _has_modifier(phrase) else phrase)
-    return phrase.label == "NP" and words[-1] in _TIME_WORDS
+    has_modifier = phrase.children and phrase.children[0].label == "NP"
+    end = phrase.children[0].end if has_modifier else phrase.end
+    return phrase.label == "NP" and mark.sentence.words[end - 1] in _TIME_WORDS
 
 
-def _has_modifier(phrase: Part) -> bool:
-    return bool(phrase.children) and phrase.children[0].label == "NP"
-
-
-def _this_clause(mark: Junction) -> list[Part]:
+def _current_clause(mark: Junction) -> list[Part]:
     """The sisters on the left, back to the end of the previous clause."""
     parts: list[Part] = []
     for part in reversed(mark.left):
         if parts and (part.is_main_clause or part.is_predicate or part.label in CONJUNCTIONS):
-            is_boundary = mark.sentence.named.get(parts[0].start) != "aside"
+            is_boundary = mark.sentence.construction_at.get(parts[0].start) != "aside"
             if is_boundary or part.label in CONJUNCTIONS:
                 break
         parts.insert(0, part)
@@ -136,20 +129,16 @@ def _this_clause(mark: Junction) -> list[Part]:
     return parts
 
 
-def _is_command(part: Part) -> bool:
-    return part.label == "VP" and part.verb_tag == "VB"
-
-
 def _starts_clause(parts: Sequence[Part]) -> bool:
     """These sisters begin with a whole clause, perhaps after opening phrases."""
     for number, part in enumerate(parts):
-        if part.is_main_clause or _is_command(part):
+        if part.is_main_clause or part.is_imperative:
             return True
-        if part.label in CONJUNCTIONS and number:
+        if part.label in CONJUNCTIONS and number > 0:
             return False
         if part.is_predicate:
-            has_subject = any(one.label in (*NOUNS, "S", "SBAR") for one in parts[:number])
-            is_inverted = any(one.label == "NP" for one in parts[number + 1 : number + 3])
+            has_subject = any(p.label in (*NOUNS, "S", "SBAR") for p in parts[:number])
+            is_inverted = any(p.label == "NP" for p in parts[number + 1 : number + 3])
             return has_subject or is_inverted
     return False
 
@@ -158,14 +147,14 @@ def _is_opening(mark: Junction) -> bool:
     """Nothing on the left is the subject or the verb of the clause that follows."""
     if mark.parent.label not in (*_CLAUSE_LEVEL, "SBAR") or not mark.right:
         return False
-    parts = _this_clause(mark)
+    parts = _current_clause(mark)
     if mark.parent.label == "SBAR":
         parts = [part for part in parts if part.start > mark.parent.start]
-    if not parts or any(part.is_predicate or part.label == "VP" for part in parts[1:]):
+    if not parts or any(part.is_predicate for part in parts):
+        return False
+    if any(part.label == "VP" for part in parts[1:]):
         return False
     if any(part.is_main_clause and not _is_conditional(part, mark) for part in parts):
-        return False
-    if parts[0].is_predicate:
         return False
     if mark.next.startswith("WH") or _starts_clause(mark.right):
         is_question = any(part.label.startswith("WH") for part in parts)
@@ -192,16 +181,18 @@ def _is_conditional(clause: Part, mark: Junction) -> bool:
 
 
 def _is_splice(mark: Junction) -> bool:
-    if mark.parent.label == "VP":  # a parser may hang the second clause under the first one's verb
-        is_statement = mark.next in CLAUSES and holds_clause(mark.after)
+    if (
+        mark.parent.label == "VP"
+    ):  # a parser may attach the second clause under the first one's verb
+        is_statement = mark.next in CLAUSES and has_clause(mark.after)
         return (is_statement or mark.has_bare_clause) and not _lacks_complement(mark)
     if mark.parent.label not in _CLAUSE_LEVEL or not mark.right or mark.next == "PRN":
         return False
-    parts = _this_clause(mark)
+    parts = _current_clause(mark)
     last = mark.left[-1]
     if _is_conditional(last, mark) or (mark.next == "VP" and mark.closes("apposition")):
         return False
-    if holds_clause(parts) or last.is_predicate or _is_command(last):
+    if has_clause(parts) or last.is_predicate or last.is_imperative:
         return _starts_clause(mark.right) or mark.has_bare_clause or _fragment_follows(mark)
     if len(mark.before) < len(parts) and mark.previous != "NP":
         return False
@@ -242,7 +233,7 @@ def _opens_aside(mark: Junction) -> bool:
     end = mark.after[-1].end
     if mark.next == "PRN":
         return True
-    if not mark.sentence.has(end, "comma") or holds_clause(mark.after):
+    if not mark.sentence.has(end, "comma") or has_clause(mark.after):
         return False
     if mark.after[0].is_predicate:
         return False
@@ -251,12 +242,12 @@ def _opens_aside(mark: Junction) -> bool:
         return False
     if _lacks_complement(mark) or mark.word_tag(-1) in ("CC", "IN", "WDT", "WP", "WRB", "TO"):
         return closer.parent is mark.parent
-    if _precedes_conjunction(closer):
+    if closer.word_tag(0) == "CC":
         return False
     if closer.parent.label in _CLAUSE_LEVEL:
         later = closer.sentence.segments(closer.right)
         goes_on = any(segment[0].label == "VP" or segment[0].is_predicate for segment in later)
-        if goes_on and not holds_clause(closer.left):
+        if goes_on and not has_clause(closer.left):
             return True
         is_opening = closer.parent is not mark.parent and _is_opening(closer)
         return is_opening and closer.previous != "SBAR"
@@ -287,9 +278,9 @@ def _lacks_complement(mark: Junction) -> bool:
     if mark.left[0].label == "VP" and len(mark.left[0].children) > 1:
         return False
     has_complement = any(p.label in ("S", "SBAR", "NP", "ADJP", "VP", "PP") for p in mark.left[1:])
-    wanted = ("NP", "ADJP", "VP", "SBAR", "SQ", "SBARQ")
+    complements = ("NP", "ADJP", "VP", "SBAR", "SQ", "SBARQ")
     comes_later = any(
-        part.is_main_clause or (part.label in wanted and not _is_adverbial_clause(part, mark))
+        part.is_main_clause or (part.label in complements and not _is_adverbial_clause(part, mark))
         for part in mark.right
     )
     return comes_later and not has_complement
@@ -304,8 +295,10 @@ def _is_adverbial_clause(part: Part, mark: Junction) -> bool:
 def _is_closing_clause(mark: Junction) -> bool:
     if _SUBORDINATOR.match(mark.text(mark.run_after)):
         return not TENSED.isdisjoint(mark.tags(mark.run_after))
-    clause = next((part for part in mark.after if part.label not in ADVERBS), None)
-    if clause is None or clause.label != "SBAR" or clause.verb_tag not in TENSED:
+    if not mark.after:
+        return False
+    clause = head_of(mark.after)
+    if clause.label != "SBAR" or clause.verb_tag not in TENSED:
         return False
     earlier = mark.sentence.words[mark.parent.start : mark.at]
     is_result = mark.word(0) == "that" and ("so" in earlier or "such" in earlier)
@@ -313,7 +306,7 @@ def _is_closing_clause(mark: Junction) -> bool:
 
 
 def _is_closing_phrase(mark: Junction) -> bool:
-    if not mark.right or mark.previous in CONJUNCTIONS or holds_clause(mark.after):
+    if not mark.right or mark.previous in CONJUNCTIONS or has_clause(mark.after):
         return False
     phrase = mark.right[0]
     if any(part.is_predicate for part in mark.after):
@@ -328,10 +321,9 @@ def _is_closing_phrase(mark: Junction) -> bool:
 
 
 def _splits_verb(mark: Junction) -> bool:
-    """The mark parts a verb from its subject, object or complement."""
+    """The mark separates a verb from its subject, object or complement."""
     if mark.parent.label in _CLAUSE_LEVEL:
-        predicate = next((part for part in mark.after if part.label not in ADVERBS), None)
-        return bool(predicate and predicate.is_predicate) and not holds_clause(mark.left)
+        return bool(mark.after) and head_of(mark.after).is_predicate and not has_clause(mark.left)
     return mark.parent.label == "VP" and (mark.next == "SBAR" or _lacks_complement(mark))
 
 
@@ -344,7 +336,7 @@ RULES: Rules = [
     ("date or place", _is_date_or_place),
     ("other", _is_in_reference),
     ("other", speech.is_sign_off),
-    ("aside", _is_by_comment),
+    ("aside", _is_next_to_comment),
     ("serial comma", series.is_serial_comma),
     ("list", series.is_list),
     ("joined clauses", series.joins_clauses),

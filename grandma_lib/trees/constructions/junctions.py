@@ -1,6 +1,6 @@
 """A tree as the rules see it: phrases over words, with the marks in the gaps between the words.
 
-Treebanks and parsers disagree on where a mark hangs, so the rules never look at that. They look
+Treebanks and parsers disagree on where to attach a mark, so the rules never look at that. They look
 at the mark's *junction*: the lowest phrase that has words on both sides of it.
 """
 
@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from grandma_lib.text.marks import kind_of, plain
 from grandma_lib.trees.tree import ROOT, SILENT, Tree
-from grandma_lib.trees.treebank import plain_label
+from grandma_lib.trees.treebank import UNSPOKEN, plain_label
 
 TENSED = frozenset(["VBD", "VBZ", "VBP", "MD"])
 CLAUSES = frozenset(["S", "SQ", "SBARQ", "SINV"])
@@ -23,18 +23,12 @@ ADJECTIVES = frozenset(["ADJP", "JJ", "JJR", "JJS"])
 ADVERBS = frozenset(["ADVP", "RB", "RBR"])
 CONJUNCTIONS = frozenset(["CC", "CONJP"])
 _SEPARATORS = frozenset("comma semicolon colon dash stop question exclamation ellipsis".split())
-_UNSAID = (SILENT, "CODE", "SU")
 
 
-def word_set(words: str) -> frozenset[str]:
-    """The words of a string."""
-    return frozenset(words.split())
+class MarkToken(NamedTuple):
+    """A mark as it is written, with its position in `Tree.spans`."""
 
-
-class Mark(NamedTuple):
-    """A mark as it is written, with its place in `Tree.spans`."""
-
-    place: int
+    position: int
     token: str
     tag: str
     kind: str
@@ -74,6 +68,11 @@ class Part:
         return self.label not in (*CLAUSES, "SBAR") and self.verb_tag in TENSED
 
     @property
+    def is_imperative(self) -> bool:
+        """Whether it is a verb phrase with a bare verb, as in a command."""
+        return self.label == "VP" and self.verb_tag == "VB"
+
+    @property
     def is_main_clause(self) -> bool:
         """Whether it could be a sentence: a statement, a question or a command."""
         if self.label in ("SQ", "SBARQ", "SINV"):
@@ -83,7 +82,7 @@ class Part:
         return self.label == "S" and self.verb_tag in (*TENSED, "VB")
 
 
-def holds_clause(parts: Sequence[Part]) -> bool:
+def has_clause(parts: Sequence[Part]) -> bool:
     """Whether some sister phrases include a main clause, or a subject with its predicate."""
     has_subject = False
     for part in parts:
@@ -93,6 +92,11 @@ def holds_clause(parts: Sequence[Part]) -> bool:
     return False
 
 
+def head_of(segment: Sequence[Part]) -> Part:
+    """The first of some phrases that is not an adverb, such as "left" in "then left"."""
+    return next((part for part in segment if part.label not in ADVERBS), segment[0])
+
+
 class Sentence:
     """The words of a tree, the marks before each, and the constructions found so far."""
 
@@ -100,25 +104,25 @@ class Sentence:
         self.words: list[str] = []  # in lower case
         self.spellings: list[str] = []
         self.leaves: list[Part] = []
-        self.gaps: dict[int, list[Mark]] = defaultdict(list)
-        self.named: dict[int, str] = {}  # the construction in each gap
+        self.gaps: dict[int, list[MarkToken]] = defaultdict(list)
+        self.construction_at: dict[int, str] = {}  # by gap, for the marks classified so far
         self.opened: dict[int, set[tuple[str, str]]] = defaultdict(set)  # see `Junction.closes`
-        self._places = 0
+        self._nodes_seen = 0
         self.root = self._add(tree, None) or Part(ROOT, 0)
 
-    def _add(self, node: Tree, parent: Part | None, is_said: bool = True) -> Part | None:
-        place = self._places
-        self._places += 1
-        is_said = is_said and node.label not in _UNSAID
+    def _add(self, node: Tree, parent: Part | None, is_spoken: bool = True) -> Part | None:
+        position = self._nodes_seen
+        self._nodes_seen += 1
+        is_spoken = is_spoken and node.label not in UNSPOKEN
         part = Part(plain_label(node.label), len(self.words), parent=parent)
         part.is_vocative = "-VOC" in node.label
         if node.word is None:
-            children = (self._add(child, part, is_said) for child in node.children)
+            children = (self._add(child, part, is_spoken) for child in node.children)
             part.children = [child for child in children if child]
         elif kind := kind_of(node.word):
             if node.label != SILENT:
-                self.gaps[part.start].append(Mark(place, node.word, node.label, kind))
-        elif is_said:
+                self.gaps[part.start].append(MarkToken(position, node.word, node.label, kind))
+        elif is_spoken:
             self.words.append(plain(node.word).lower())
             self.spellings.append(node.word)
             self.leaves.append(part)
@@ -132,7 +136,7 @@ class Sentence:
 
     def record(self, junction: Junction, construction: str) -> None:
         """Note a mark's construction, for the rules of the marks that follow."""
-        self.named[junction.at] = construction
+        self.construction_at[junction.at] = construction
         for part in (*junction.after[-1:], *junction.starting):
             self.opened[part.end].add((junction.kind, construction))
 
@@ -140,7 +144,7 @@ class Sentence:
         """Whether a mark of one of these kinds stands before the word `at`."""
         return any(mark.kind in kinds for mark in self.gaps.get(at, ()))
 
-    def parts_quotes(self, at: int) -> bool:
+    def is_between_quotes(self, at: int) -> bool:
         """Whether one quotation ends and another begins before the word `at`, with a comma."""
         quotes = [plain(mark.token) for mark in self.gaps.get(at, ()) if mark.kind == "quote"]
         return self.has(at, "comma") and len(quotes) == 2 and quotes[0] == quotes[1]
@@ -151,18 +155,14 @@ class Sentence:
         separated = any(mark.kind in _SEPARATORS and mark.tag != "HYPH" for mark in marks)
         return separated or not 0 < at < len(self.words)
 
-    def words_of(self, *parts: Part) -> list[str]:
-        """The words from the first of these neighbouring parts to the last."""
-        return self.words[parts[0].start : parts[-1].end] if parts else []
-
     def segments(self, parts: Sequence[Part]) -> list[list[Part]]:
         """Sister phrases, cut wherever a separating mark stands between two."""
-        found: list[list[Part]] = []
+        segments: list[list[Part]] = []
         for part in parts:
-            if not found or self.is_break(part.start):
-                found.append([])
-            found[-1].append(part)
-        return found
+            if not segments or self.is_break(part.start):
+                segments.append([])
+            segments[-1].append(part)
+        return segments
 
 
 class Junction:
@@ -174,10 +174,10 @@ class Junction:
         left, right: The children of `parent` on each side. Both are empty at an end of the text.
     """
 
-    def __init__(self, sentence: Sentence, at: int, mark: Mark | None = None) -> None:
+    def __init__(self, sentence: Sentence, at: int, mark: MarkToken | None = None) -> None:
         self.sentence = sentence
         self.at = at
-        self.place, self.token, self.tag, self.kind = mark or (-1, "", "", "")
+        self.position, self.token, self.tag, self.kind = mark or (-1, "", "", "")
         self.parent = sentence.root
         self.left: list[Part] = []
         self.right: list[Part] = []
@@ -217,19 +217,19 @@ class Junction:
     def ending(self) -> list[Part]:
         """The phrases that end at the mark, the largest first."""
         part = self.sentence.leaves[self.at - 1] if self.at else None
-        found = []
+        phrases = []
         while part and part.end == self.at:
-            found.append(part)
+            phrases.append(part)
             part = part.parent
-        return found[::-1]
+        return phrases[::-1]
 
     @cached_property
     def starting(self) -> list[Part]:
         """The phrases that start at the mark, the largest first."""
-        found = self.right[:1]
-        while found and found[-1].children:
-            found.append(found[-1].children[0])
-        return found
+        phrases = self.right[:1]
+        while phrases and phrases[-1].children:
+            phrases.append(phrases[-1].children[0])
+        return phrases
 
     @property
     def previous(self) -> str:
@@ -255,9 +255,13 @@ class Junction:
         """The tag of `word(offset)`."""
         return self.sentence.leaves[self.at + offset].label if self.word(offset) else ""
 
+    def words(self, run: range) -> list[str]:
+        """Some of the words."""
+        return self.sentence.words[run.start : run.stop]
+
     def text(self, run: range) -> str:
         """Some of the words, with spaces between them."""
-        return " ".join(self.sentence.words[run.start : run.stop])
+        return " ".join(self.words(run))
 
     def tags(self, run: range) -> list[str]:
         """The tags of some of the words."""

@@ -1,7 +1,5 @@
 """Marks between coordinated things: lists, serial commas, and pairs of clauses or phrases."""
 
-from collections.abc import Sequence
-
 from grandma_lib.trees.constructions.junctions import (
     ADJECTIVES,
     ADVERBS,
@@ -12,15 +10,14 @@ from grandma_lib.trees.constructions.junctions import (
     Junction,
     Part,
     Sentence,
-    holds_clause,
-    word_set,
+    has_clause,
+    head_of,
 )
 
-_ENDING_A_SERIES = word_set("and or nor & and/or")
+_ENDING_A_SERIES = frozenset("and or nor & and/or".split())
 _COORDINATORS = _ENDING_A_SERIES | {"but"}
-_BEFORE_CLAUSES = word_set("so yet for")  # conjunctions only when a main clause follows
+_BEFORE_CLAUSES = frozenset("so yet for".split())  # conjunctions only when a main clause follows
 _CONTRASTS = ("not ", "rather than ", "as well as ", "yet ")
-_NAMES = ("NNP", "NNPS")
 
 
 def is_serial_comma(mark: Junction) -> bool:
@@ -28,17 +25,17 @@ def is_serial_comma(mark: Junction) -> bool:
     if mark.word(0) not in _ENDING_A_SERIES or not mark.right or _conjunction_recurs(mark):
         return False
     sentence = mark.sentence
-    if sentence.has(mark.at, "quote") and sentence.parts_quotes(mark.run_before.start):
-        return not _joins_clauses(mark) or sentence.has(mark.at + 1, "quote")
+    if sentence.has(mark.at, "quote") and sentence.is_between_quotes(mark.run_before.start):
+        return not _clause_follows(mark) or sentence.has(mark.at + 1, "quote")
     start = mark.before[0].start
     if start > mark.parent.start:
-        if sentence.named.get(start) == "list":
-            return _joins_clauses(mark) == holds_clause(mark.before) or mark.parent.label == "UCP"
+        if sentence.construction_at.get(start) == "list":
+            return _clause_follows(mark) == has_clause(mark.before) or mark.parent.label == "UCP"
     elif _continues_outward(mark.parent):
         has_conjunction = sentence.words[start - 1] == mark.word(0)
-        if sentence.named.get(start - 1 if has_conjunction else start) == "list":
+        if sentence.construction_at.get(start - 1 if has_conjunction else start) == "list":
             return True
-    return _ends_open_list(mark.left[-1], sentence) and not _joins_clauses(mark)
+    return _ends_open_list(mark.left[-1], sentence) and not _clause_follows(mark)
 
 
 def _conjunction_recurs(mark: Junction) -> bool:
@@ -49,8 +46,7 @@ def _conjunction_recurs(mark: Junction) -> bool:
     if item.label == mark.parent.label and item.children:  # the later items have a bracket
         ends.append(sentence.segments(item.children)[0][-1].end)
     outer = mark.parent.parent
-    is_nested = outer is not None and outer.label == mark.parent.label
-    limit = outer.end if outer and is_nested else mark.parent.end
+    limit = outer.end if outer and outer.label == mark.parent.label else mark.parent.end
     return any(
         end < limit and sentence.has(end, "comma") and sentence.words[end] == mark.word(0)
         for end in ends
@@ -68,7 +64,7 @@ def _continues_outward(part: Part) -> bool:
 def _ends_open_list(part: Part, sentence: Sentence) -> bool:
     """This phrase holds the first items of a list, and no conjunction has ended them."""
     segments = sentence.segments(part.children)
-    if len(segments) < 2 or sentence.named.get(segments[-1][0].start) != "list":
+    if len(segments) < 2 or sentence.construction_at.get(segments[-1][0].start) != "list":
         return False
     last = segments[-1]
     is_ended = any(child.label in CONJUNCTIONS for child in last[1:])
@@ -80,15 +76,16 @@ def is_list(mark: Junction) -> bool:
     """The mark separates two items of a series, or two parallel phrases."""
     if not mark.right:
         return False
-    if mark.word(0).rstrip(".") == "etc" or mark.sentence.parts_quotes(mark.at):
+    if mark.word(0).rstrip(".") == "etc" or mark.sentence.is_between_quotes(mark.at):
         return True
     if mark.word(0) in _COORDINATORS:
         is_series = mark.word(0) in _ENDING_A_SERIES and _conjunction_recurs(mark)
-        return is_series and not _joins_clauses(mark)
+        return is_series and not _clause_follows(mark)
     if mark.word(0) == "not" and mark.sentence.words[mark.left[-1].start] != "not":
         return False
-    first, second = mark.left[-1], _head_of(mark.after)
-    if holds_clause(mark.after) and mark.parent.label not in NOUNS:
+    first = mark.left[-1]
+    second = head_of(mark.after)
+    if has_clause(mark.after) and mark.parent.label not in NOUNS:
         return first.is_main_clause and _is_series_of_clauses(mark)
     if mark.parent.label == "UCP" and _conjunction_follows(mark) and not first.is_main_clause:
         return True
@@ -106,14 +103,9 @@ def is_list(mark: Junction) -> bool:
 def _continues_list(mark: Junction) -> bool:
     """The previous comma of this phrase belongs to a list, whose conjunction is still to come."""
     start = mark.before[0].start
-    is_in_list = start > mark.parent.start and mark.sentence.named.get(start) == "list"
+    is_in_list = start > mark.parent.start and mark.sentence.construction_at.get(start) == "list"
     is_item = mark.next in NOUNS | ADJECTIVES and mark.parent.label not in CLAUSES
     return is_in_list and is_item and _conjunction_follows(mark)
-
-
-def _head_of(segment: Sequence[Part]) -> Part:
-    """An item may start with an adverb, as in "then left"."""
-    return next((part for part in segment if part.label not in ADVERBS), segment[0])
 
 
 def _conjunction_follows(mark: Junction) -> bool:
@@ -127,19 +119,19 @@ def _is_verbless(mark: Junction) -> bool:
 
 
 def _is_series_of_clauses(mark: Junction) -> bool:
-    """Only clauses follow, until "and" or "or" brings in the last of them."""
+    """Only clauses follow, until "and" or "or" introduces the last of them."""
     sentence = mark.sentence
     for part in mark.right:
         if sentence.has(part.start, "semicolon", "colon", "dash", "stop"):
             return False
         if sentence.words[part.start] in _ENDING_A_SERIES:
-            return _is_command(mark.left[-1]) == _is_command(mark.right[0])
+            return _lacks_subject(mark.left[-1]) == _lacks_subject(mark.right[0])
         if not part.is_main_clause:
             return False
     return False
 
 
-def _is_command(clause: Part) -> bool:
+def _lacks_subject(clause: Part) -> bool:
     return not any(child.label in NOUNS for child in clause.children)
 
 
@@ -158,13 +150,14 @@ def _is_list_of_nouns(mark: Junction) -> bool:
     if any(part.is_predicate for part in mark.after) or mark.parent.label in CLAUSES - {"S"}:
         return False
     segments = sentence.segments(mark.parent.children)
-    items = [segment for segment in segments if _head_of(segment).label in NOUNS]
+    items = [segment for segment in segments if head_of(segment).label in NOUNS]
     is_phrase = mark.parent.label in (*NOUNS, "UCP", "FRAG")
     if _conjunction_follows(mark) and (is_phrase or not mark.parent.verb_tag):
         return True
     if len(items) > 2 and (is_phrase or _is_verbless(mark)):
         return True
-    first, second = mark.left[-1], _head_of(mark.after)
+    first = mark.left[-1]
+    second = head_of(mark.after)
     inner = sentence.segments(second.children)
     if len(inner) > 1 and sentence.words[inner[-1][0].start] in _ENDING_A_SERIES:
         return len(inner) == 2 and mark.parent.label in NOUNS  # tea, [cake, and jam]
@@ -184,7 +177,7 @@ def _is_list_of_nouns(mark: Junction) -> bool:
 def _noun_type(phrase: Part, sentence: Sentence) -> str:
     """How a noun phrase begins: with a name, a number, a determiner, or none of them."""
     tag = sentence.leaves[phrase.start].label
-    if tag in _NAMES:
+    if tag in ("NNP", "NNPS"):
         return "name"
     if tag in ("CD", "$"):
         return "number"
@@ -215,30 +208,27 @@ def _are_parallel(first: Part, second: Part, mark: Junction) -> bool:
 def joins_clauses(mark: Junction) -> bool:
     """A conjunction follows the mark, and a main clause follows the conjunction."""
     if mark.word(0) not in _BEFORE_CLAUSES:
-        return mark.word(0) in _COORDINATORS and _joins_clauses(mark)
+        return mark.word(0) in _COORDINATORS and _clause_follows(mark)
     if not mark.right or (mark.word(0) == "so" and mark.word(1) in ("that", "as")):
         return False
     if mark.next == "SBAR":
         return mark.right[0].verb_tag in TENSED
-    starts_phrase = any(p.label == "PP" or p.label == "ADJP" for p in mark.starting)
-    return not starts_phrase and _joins_clauses(mark) and not _only_opening(mark.left)
+    starts_phrase = any(part.label in ("PP", "ADJP") for part in mark.starting)
+    ends_opening = all(part.label in ("PP", "SBAR", "INTJ", *ADVERBS) for part in mark.left)
+    return not starts_phrase and not ends_opening and _clause_follows(mark)
 
 
-def _only_opening(parts: Sequence[Part]) -> bool:
-    return all(part.label in ("PP", "SBAR", "INTJ", *ADVERBS) for part in parts)
-
-
-def _joins_clauses(mark: Junction) -> bool:
-    """What the conjunction brings in is a main clause, perhaps after its own opening phrases."""
+def _clause_follows(mark: Junction) -> bool:
+    """The conjunction introduces a main clause, perhaps after its own opening phrases."""
     conjunct: list[Part] = []
     for part in mark.right:
         if conjunct and part.label in CONJUNCTIONS:
             break
         conjunct.append(part)
     # Between two clauses a subject is proof enough, since taggers often miss a past tense.
-    has_subject = any(part.label == "S" and not _is_command(part) for part in conjunct)
+    has_subject = any(part.label == "S" and not _lacks_subject(part) for part in conjunct)
     follows_clause = bool(mark.left) and mark.left[-1].is_main_clause
-    return holds_clause(conjunct) or (follows_clause and has_subject)
+    return has_clause(conjunct) or (follows_clause and has_subject)
 
 
 def joins_phrases(mark: Junction) -> bool:
@@ -251,4 +241,4 @@ def joins_phrases(mark: Junction) -> bool:
         return mark.word(0) not in ("either", "neither", "both")
     is_contrast = f"{mark.text(mark.run_after)} ".startswith(_CONTRASTS)
     is_participle = mark.word_tag(1) == "VBG" or mark.word(1) in ("to", "only")
-    return is_contrast and not is_participle and not holds_clause(mark.after)
+    return is_contrast and not is_participle and not has_clause(mark.after)

@@ -1,4 +1,4 @@
-"""Marks that belong to talk: quotations, forms of address, interjections and tag questions."""
+"""Marks that belong to speech: quotations, forms of address, interjections and tag questions."""
 
 import re
 
@@ -8,9 +8,8 @@ from grandma_lib.trees.constructions.junctions import (
     NOUNS,
     TENSED,
     Junction,
-    Mark,
-    holds_clause,
-    word_set,
+    MarkToken,
+    has_clause,
 )
 from grandma_lib.trees.treebank import ROOTS
 
@@ -26,17 +25,19 @@ _TAG_QUESTION = re.compile(
     r"should|must|wa|hai)( n't| not)? (i|you|he|she|it|we|they|there)( not)?"
 )
 _SIGN_OFF = re.compile(r"(\w+ )?(regards|wishes|sincerely|truly|cheers|yours)|best")
-_TAG_WORDS = word_set("right huh eh okay ok no yes yeah hey correct")
-_INTERJECTIONS = word_set(
+_TAG_WORDS = frozenset("right huh eh okay ok no yes yeah hey correct".split())
+_INTERJECTIONS = frozenset(
     "oh o ah aw uh um er hmm wow yes no yeah yea yep yup nope nay okay ok well please thanks hi "
-    "hello hey haha lol alas why gosh sorry"
+    "hello hey haha lol alas why gosh sorry".split()
 )
-_REACTIONS = word_set("nice cool great awesome interesting sure true right good fine")
-_NOT_INTERJECTIONS = word_set("now so anyway actually then also")  # MASC tags these adverbs UH
+_REACTIONS = frozenset("nice cool great awesome interesting sure true right good fine".split())
+_NOT_INTERJECTIONS = frozenset(
+    "now so anyway actually then also".split()
+)  # MASC tags these adverbs UH
 _ADDRESSES = frozenset(
     "sir,madam,ma'am,dude,guys,man,honey,dear,my dear,my friend,mate,folks,buddy".split(",")
 )
-_GREETINGS = word_set("dear hi hello")
+_GREETINGS = frozenset("dear hi hello".split())
 _LONGEST_SUBJECT = 5  # words, in a reporting clause
 
 
@@ -54,7 +55,7 @@ def is_quotation(mark: Junction) -> bool:
 
 def follows_saying(mark: Junction) -> bool:
     """A verb of saying is among the last few words."""
-    return _reports(mark, mark.run_before[-3:])
+    return _has_saying_verb(mark, mark.run_before[-3:])
 
 
 def closes_quote(mark: Junction) -> bool:
@@ -64,16 +65,16 @@ def closes_quote(mark: Junction) -> bool:
 
 def _quotes_at(mark: Junction) -> tuple[bool, bool]:
     """Whether a quotation closes in the mark's gap, and whether one opens there."""
-    quotes = [other for other in mark.sentence.gaps[mark.at] if other.kind == "quote"]
-    if mark.sentence.parts_quotes(mark.at):
+    if mark.sentence.is_between_quotes(mark.at):
         return True, True
+    quotes = [other for other in mark.sentence.gaps[mark.at] if other.kind == "quote"]
     if not quotes:
         return False, False
-    closes = quotes[-1].place < mark.place or _is_closing(quotes[-1], mark)
+    closes = quotes[-1].position < mark.position or _is_closing(quotes[-1], mark)
     return closes, not closes
 
 
-def _is_closing(quote: Mark, mark: Junction) -> bool:
+def _is_closing(quote: MarkToken, mark: Junction) -> bool:
     """A straight quote has no direction, so the quotes before it in its sentence decide."""
     if quote.token in ("”", "’", "''", "»") or quote.tag == "''":
         return True
@@ -81,7 +82,7 @@ def _is_closing(quote: Mark, mark: Junction) -> bool:
         return False
     if not mark.right:
         return True
-    if _resumes(mark):
+    if _resumes_speech(mark):
         return False
     if earlier := _earlier_quotes(mark, quote.token):
         return len(earlier) % 2 == 1
@@ -107,9 +108,9 @@ def _earlier_quotes(mark: Junction, token: str | None = None) -> list[int]:
     ]
 
 
-def _reports(mark: Junction, run: range) -> bool:
+def _has_saying_verb(mark: Junction, run: range) -> bool:
     """Whether these words include a verb of saying."""
-    return any(_SAYING.fullmatch(word) for word in mark.text(run).split())
+    return any(_SAYING.fullmatch(word) for word in mark.words(run))
 
 
 def _starts_report(mark: Junction) -> bool:
@@ -120,13 +121,13 @@ def _starts_report(mark: Junction) -> bool:
     starts_speech = mark.word_tag(0) != "NNP" and mark.word(0) != "i"
     if starts_speech and mark.sentence.spellings[mark.at][0].isupper():
         return False
-    return _reports(mark, start) or not {"VBD", "VBZ"}.isdisjoint(mark.tags(start))
+    return _has_saying_verb(mark, start) or not {"VBD", "VBZ"}.isdisjoint(mark.tags(start))
 
 
 def _report_follows_quote(mark: Junction) -> bool:
     if not mark.right or not _starts_report(mark):
         return False
-    if _reports(mark, mark.run_after[: _LONGEST_SUBJECT + 1]):
+    if _has_saying_verb(mark, mark.run_after[: _LONGEST_SUBJECT + 1]):
         return True
     # With any other verb, the quotation must be the whole of what precedes, and not a title.
     quotes = _earlier_quotes(mark)
@@ -137,18 +138,18 @@ def _report_follows_quote(mark: Junction) -> bool:
 def _speech_follows(mark: Junction) -> bool:
     """A quotation opens at the mark, which follows its reporting clause."""
     follows_verb = mark.parent.label == "VP" and mark.previous in TENSED
-    if follows_verb or _SAYING.fullmatch(mark.word(-1)) or _resumes(mark):
+    if follows_verb or _SAYING.fullmatch(mark.word(-1)) or _resumes_speech(mark):
         return True
     if mark.next in (*CLAUSES, "FRAG", "INTJ", "SBAR", "UCP"):
-        if mark.parent.label == "VP" or holds_clause(mark.left):
+        if mark.parent.label == "VP" or has_clause(mark.left):
             return True
-    return mark.next not in NOUNS and _reports(mark, mark.run_before)
+    return mark.next not in NOUNS and _has_saying_verb(mark, mark.run_before)
 
 
-def _resumes(mark: Junction) -> bool:
+def _resumes_speech(mark: Junction) -> bool:
     """The last quotation mark came with a comma that ended the first half of the speech."""
     quotes = _earlier_quotes(mark)
-    return bool(quotes) and mark.sentence.named.get(quotes[-1]) == "quotation"
+    return bool(quotes) and mark.sentence.construction_at.get(quotes[-1]) == "quotation"
 
 
 def _is_unquoted_report(mark: Junction) -> bool:
@@ -158,20 +159,20 @@ def _is_unquoted_report(mark: Junction) -> bool:
         is_last = mark.run_after.stop >= mark.parent.end
         if mark.sentence.has(mark.run_after.stop, "colon"):
             return False  # its speech is still to come
-        return is_last or mark.next == "PRN" or holds_clause(mark.left) or mark.previous in NOUNS
+        return is_last or mark.next == "PRN" or has_clause(mark.left) or mark.previous in NOUNS
     if mark.closes("quotation") and _is_bare_report(mark, mark.run_before):
         return not mark.sentence.has(mark.run_before.start, "quote")
     reporting = re.sub(r"( to)? (me|him|her|us|them|\w+self)$", "", mark.text(mark.run_before))
     *earlier, verb = reporting.split()
     if not _SAYING.fullmatch(verb) or not {"as", "to"}.isdisjoint(earlier[-2:]):
         return False
-    is_speech = mark.next in ("FRAG", "INTJ") or holds_clause(mark.after) or mark.has_bare_clause
+    is_speech = mark.next in ("FRAG", "INTJ") or has_clause(mark.after) or mark.has_bare_clause
     return mark.parent.label == "VP" and is_speech
 
 
 def _is_bare_report(mark: Junction, run: range) -> bool:
     """Just a subject and a verb of saying, in either order."""
-    words = mark.text(run).split()
+    words = mark.words(run)
     tags = mark.tags(run)
     if not 2 <= len(words) <= _LONGEST_SUBJECT + 1:
         return False
@@ -193,7 +194,7 @@ def is_vocative(mark: Junction) -> bool:
 
 def follows_address(mark: Junction) -> bool:
     """The text so far is a greeting or a form of address."""
-    words = mark.text(mark.run_before).split()
+    words = mark.words(mark.run_before)
     if not words or not TENSED.isdisjoint(mark.tags(mark.run_before)):
         return False
     is_address = any(part.is_vocative for part in mark.ending)
@@ -202,7 +203,7 @@ def follows_address(mark: Junction) -> bool:
 
 def is_sign_off(mark: Junction) -> bool:
     """The mark follows the closing words of a letter."""
-    is_whole_line = mark.run_before.start == 0 and not holds_clause(mark.right)
+    is_whole_line = mark.run_before.start == 0 and not has_clause(mark.right)
     return is_whole_line and bool(_SIGN_OFF.fullmatch(mark.text(mark.run_before)))
 
 
@@ -211,23 +212,23 @@ def is_tag_question(mark: Junction) -> bool:
     words = mark.text(mark.run_after)
     if words in _TAG_WORDS:
         return mark.sentence.has(mark.run_after.stop, "question") and len(mark.run_before) > 1
-    return bool(_TAG_QUESTION.fullmatch(words)) and not _is_interjection(mark, mark.run_before)
+    return bool(_TAG_QUESTION.fullmatch(words)) and not _are_interjections(mark, mark.run_before)
 
 
 def is_interjection(mark: Junction) -> bool:
     """An interjection stands by itself on one side of the mark."""
     if mark.previous == "INTJ" and mark.word(-1) not in _NOT_INTERJECTIONS:
         return True
-    is_reaction = mark.at == 1 and mark.word(-1) in _REACTIONS and holds_clause(mark.right)
-    if is_reaction or _is_interjection(mark, mark.run_before):
+    is_reaction = mark.at == 1 and mark.word(-1) in _REACTIONS and has_clause(mark.right)
+    if is_reaction or _are_interjections(mark, mark.run_before):
         return True
     if [part.label for part in mark.after] == ["INTJ"]:
         return mark.word(0) not in _NOT_INTERJECTIONS
-    return _is_interjection(mark, mark.run_after)
+    return _are_interjections(mark, mark.run_after)
 
 
-def _is_interjection(mark: Junction, run: range) -> bool:
-    words = mark.text(run).split()
+def _are_interjections(mark: Junction, run: range) -> bool:
+    words = mark.words(run)
     if not words or words[-1] in _NOT_INTERJECTIONS:
         return False
     tagged = zip(words, mark.tags(run), strict=True)
@@ -237,11 +238,12 @@ def _is_interjection(mark: Junction, run: range) -> bool:
 
 
 def is_repetition(mark: Junction) -> bool:
-    """The words just before the mark are said again after it, as in "long, very long"."""
+    """The words just before the mark are repeated after it, as in "long, very long"."""
     if not mark.left:
         return False
     following = mark.sentence.words[mark.at : mark.at + len(mark.run_before)]
-    for repeated in (mark.sentence.words_of(mark.left[-1]), mark.text(mark.run_before).split()):
+    last_phrase = mark.sentence.words[mark.left[-1].start : mark.at]
+    for repeated in (last_phrase, mark.words(mark.run_before)):
         if repeated == following[: len(repeated)]:
             return True
     *intensifiers, _ = mark.tags(mark.run_after)

@@ -1,6 +1,6 @@
-"""Write a parser's surest trees of unlabelled text, for `train.py --also` (self-training).
+"""Write a parser's most confident trees of raw text, for self-training with `train.py --also`.
 
-python scripts/parser/surest.py CORPUS TREES --parser WEIGHTS
+python scripts/parser/pseudo_label.py CORPUS TREES --parser WEIGHTS
 """
 
 import argparse
@@ -20,18 +20,18 @@ from grandma_lib.trees.tree import Tree
 LENGTHS = range(5, 36)
 
 
-def doubt(chart: Chart) -> float:
+def expected_errors(chart: Chart) -> float:
     """How many spans the parser itself expects to have labelled wrongly."""
     return float(np.sum(1 - softmax(chart.scores, axis=1).max(1)))
 
 
-def surest(parser: Parser, sentences: Sentences) -> list[Tree]:
-    """The surer half of the trees of each length. Short sentences would otherwise be all."""
+def most_confident(parser: Parser, sentences: Sentences) -> list[Tree]:
+    """The more confident half of the trees of each length, so that long ones are kept too."""
     by_length = defaultdict(list)
-    for place, chart in parser.charts(sentences):
-        by_length[len(chart.leaves)].append((doubt(chart), place, chart.best()[0]))
-    kept = [one for group in by_length.values() for one in sorted(group)[: len(group) // 2]]
-    return [tree for _, _, tree in sorted(kept, key=lambda one: one[1])]
+    for index, chart in parser.charts(sentences):
+        by_length[len(chart.leaves)].append((expected_errors(chart), index, chart.best()[0]))
+    kept = [entry for group in by_length.values() for entry in sorted(group)[: len(group) // 2]]
+    return [tree for _, _, tree in sorted(kept, key=lambda entry: entry[1])]
 
 
 if __name__ == "__main__":
@@ -46,6 +46,6 @@ if __name__ == "__main__":
     drawn = rng.sample(texts, min(len(texts), 2 * args.sentences))
     one_each = (rng.choice(sentences_of(text) or [[]]) for text in drawn)
     sentences = [tokens for tokens in one_each if len(tokens) in LENGTHS][: args.sentences]
-    trees = surest(get_parser(args.parser, roles=True), sentences)
+    trees = most_confident(get_parser(args.parser, roles=True), sentences)
     args.trees.write_text("".join(f"{tree}\n" for tree in trees), encoding="utf-8")
     print(f"Kept {len(trees):,} of {len(sentences):,} trees.")

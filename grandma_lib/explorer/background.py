@@ -1,37 +1,37 @@
-"""Long work in a widget, done a step at a time so that it can report and be stopped."""
+"""Long work in a widget, done a step at a time so that it can show progress and be stopped."""
 
 import asyncio
 import time
 from collections.abc import Callable, Generator
-from typing import Generic, TypeVar
+from typing import Any, TypeVar
 
 from grandma_lib.core.errors import GrandmaError
 
 T = TypeVar("T")
 Steps = Generator[int, None, T]  # yields how many texts are done, and returns the result
-_PAUSE = 0.05  # seconds between steps, in which the kernel takes the user's clicks
-_QUICK = 0.5  # seconds of steps that are taken without a pause
+_WORK_SECONDS = 0.5  # how long the task runs before it pauses
+_PAUSE_SECONDS = 0.05  # in a pause, the kernel handles the user's clicks
 
 
-class Job(Generic[T]):
-    """Calls `advanced` after each step. In the end it calls `finished`, or `failed` with why."""
+class BackgroundTask:
+    """Runs a generator on the kernel's event loop or, if there is no kernel, all at once."""
 
     def __init__(
         self,
-        steps: Steps[T],
-        advanced: Callable[[int], None],
-        finished: Callable[[T], None],
-        failed: Callable[[str], None],
+        steps: Steps[Any],
+        on_progress: Callable[[int], None],
+        on_result: Callable[[Any], None],
+        on_failure: Callable[[str], None],
     ) -> None:
         self._steps = steps
-        self._advanced = advanced
-        self._finished = finished
-        self._failed = failed
+        self._on_progress = on_progress
+        self._on_result = on_result
+        self._on_failure = on_failure
         self._is_over = False
 
     def start(self) -> None:
-        """Between a kernel's other messages; or, where there is no kernel, all at once."""
-        self._advanced(0)
+        """Take the first steps, and schedule the rest."""
+        self._on_progress(0)
         try:
             loop = asyncio.get_running_loop()
         except RuntimeError:
@@ -42,21 +42,23 @@ class Job(Generic[T]):
 
     def stop(self) -> None:
         """Take no more steps."""
-        self._fail("Stopped. What has been parsed is kept, so asking again goes on from there.")
+        self._fail(
+            "Stopped. The trees parsed so far are cached, so the next search will be quicker."
+        )
 
     def _continue(self, loop: asyncio.AbstractEventLoop) -> None:
-        deadline = time.monotonic() + _QUICK
+        deadline = time.monotonic() + _WORK_SECONDS
         while not self._is_over and time.monotonic() < deadline:
             self._step()
         if not self._is_over:
-            loop.call_later(_PAUSE, self._continue, loop)
+            loop.call_later(_PAUSE_SECONDS, self._continue, loop)
 
     def _step(self) -> None:
         try:
-            self._advanced(next(self._steps))
+            self._on_progress(next(self._steps))
         except StopIteration as end:
             self._is_over = True
-            self._finished(end.value)
+            self._on_result(end.value)
         except KeyboardInterrupt:
             self.stop()
         except GrandmaError as error:
@@ -68,4 +70,4 @@ class Job(Generic[T]):
     def _fail(self, reason: str) -> None:
         if not self._is_over:
             self._is_over = True
-            self._failed(reason)
+            self._on_failure(reason)

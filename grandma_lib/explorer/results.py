@@ -1,4 +1,4 @@
-"""The table of what a question has found: paged, filtered by construction, and saved."""
+"""The table of a query's results, which can be paged, filtered by construction, and saved."""
 
 from collections.abc import Callable
 from html import escape
@@ -15,26 +15,28 @@ _LONGEST = 70  # characters of a cell
 _SAVED_ONLY = ["paragraph", "row"]  # columns that there is no room to show
 
 
-class HitList(Clickable):
-    """`chosen` is called with the clicked row, as a table of one row.
+class ResultTable(Clickable):
+    """Calls `on_select` with the clicked row, as a table of one row.
 
     `rows` are those on view: all that were found, or those of one construction.
     """
 
-    def __init__(self, chosen: Callable[[pd.DataFrame], None], again: Callable[[], None]) -> None:
+    def __init__(
+        self, on_select: Callable[[pd.DataFrame], None], rerun: Callable[[], None]
+    ) -> None:
         super().__init__(
-            page=lambda page: self._turn(int(page)),
-            hit=lambda place: self._choose(int(place)),
+            page=lambda page: self._show_page(int(page)),
+            hit=lambda position: self._select(int(position)),
             only=self._filter,
             save=lambda _: self._offer_file(),
-            again=lambda _: again(),
+            again=lambda _: rerun(),
         )
-        self._chosen = chosen
+        self._on_select = on_select
         self.show(pd.DataFrame(), "")
 
     def show(self, rows: pd.DataFrame, heading: str) -> None:
         """Replace the table. The heading is HTML."""
-        self._found = rows
+        self._all_rows = rows
         self._heading = heading
         self._is_stale = False
         self._filter("")
@@ -43,43 +45,44 @@ class HitList(Clickable):
         """Say whether a tree has been corrected since. Such rows are not offered for saving."""
         if is_stale != self._is_stale:
             self._is_stale = is_stale
-            self._turn(self._page)
+            self._show_page(self._page)
 
     def _filter(self, construction: str) -> None:
         self._construction = construction
-        self.rows = self._found
-        if construction and "construction" in self._found:
-            self.rows = self._found[self._found["construction"] == construction]
-        self._current = -1
-        self._turn(0)
+        self.rows = self._all_rows
+        if construction and "construction" in self._all_rows:
+            self.rows = self._all_rows[self._all_rows["construction"] == construction]
+        self._selected = -1
+        self._show_page(0)
 
-    def _choose(self, place: int) -> None:
-        if place < len(self.rows):  # else the table was replaced while the click was on its way
-            self._current = place
-            self._turn(place // _ROWS)
-            self._chosen(self.rows.iloc[[place]])
+    def _select(self, position: int) -> None:
+        if position < len(self.rows):  # else the table was replaced while the click was on its way
+            self._selected = position
+            self._show_page(position // _ROWS)
+            self._on_select(self.rows.iloc[[position]])
 
     def _offer_file(self) -> None:
         data = csv_text(self.rows).encode()
-        self._turn(self._page, download_link("Download hits.csv", "hits.csv", data))
+        self._show_page(self._page, download_link("Download hits.csv", "hits.csv", data))
 
-    def _turn(self, page: int, download: str = "") -> None:
+    def _show_page(self, page: int, download: str = "") -> None:
         self._page = page
         self.value = guarded(lambda: self._html(download))
 
     def _html(self, download: str) -> str:
-        last = download or (link("Save as a table", "save") if len(self.rows) else "")
+        footer = download or (link("Save as a table", "save") if len(self.rows) else "")
         if self._is_stale:
-            last = "The corrections have changed since this was found." + link("Ask again", "again")
+            footer = "The corrections have changed since this was found." + link(
+                "Ask again", "again"
+            )
         if self.rows.empty:
-            return self._heading + last
-        pages = ceil(len(self.rows) / _ROWS)
-        turning = pager("Page", self._page, pages, "page") if pages > 1 else ""
-        return f"{self._heading}{self._constructions()}{self._table()}{turning} {last}"
+            return self._heading + footer
+        links = pager("Page", self._page, ceil(len(self.rows) / _ROWS))
+        return f"{self._heading}{self._constructions()}{self._table()}{links} {footer}"
 
     def _constructions(self) -> str:
         """The count of each construction, as a link that shows only its rows."""
-        counts = self._found.get("construction", pd.Series()).value_counts()
+        counts = self._all_rows.get("construction", pd.Series()).value_counts()
         counts = counts.drop("", errors="ignore")
         if counts.empty:
             return ""
@@ -94,11 +97,11 @@ class HitList(Clickable):
         names = list(shown.columns)
         head = "".join(f'<th class="grandma-{name}">{name}</th>' for name in names)
         lines = [f"<tr>{head}</tr>"]
-        for place, (text, *others) in enumerate(shown.itertuples(index=False), first):
+        for position, (text, *others) in enumerate(shown.itertuples(index=False), first):
             cells = [f'<td><button class="grandma-link">{text}</button></td>']
             for name, value in zip(names[1:], others, strict=True):
                 words = escape(shown_as(value, 0 if name == "F1" else 2, _LONGEST))
                 cells.append(f'<td class="grandma-{name}">{words}</td>')
-            look = ' class="grandma-chosen"' if place == self._current else ""
-            lines.append(f'<tr data-click="hit {place}"{look}>{"".join(cells)}</tr>')
+            style = ' class="grandma-chosen"' if position == self._selected else ""
+            lines.append(f'<tr data-click="hit {position}"{style}>{"".join(cells)}</tr>')
         return f'<table class="grandma-hits">{"".join(lines)}</table>'

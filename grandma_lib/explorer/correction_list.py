@@ -1,4 +1,4 @@
-"""The list of a user's corrections, in which each can be shown, undone and brought back."""
+"""The list of a user's corrections, in which each can be shown, undone and restored."""
 
 from collections.abc import Callable
 from html import escape
@@ -15,21 +15,24 @@ _LONGEST = 110  # characters of a sentence
 
 
 class CorrectionList(Clickable):
-    """Calls `show` with a tree that the user picks, and `changed` after an undo or a restore."""
+    """Calls `on_select` with a tree that the user picks, and `on_change` after undo or restore."""
 
     def __init__(
-        self, corrections: Corrections, show: Callable[[Tree], None], changed: Callable[[], None]
+        self,
+        corrections: Corrections,
+        on_select: Callable[[Tree], None],
+        on_change: Callable[[], None],
     ) -> None:
         super().__init__(
-            page=self._turn,
-            show=lambda place: show(self._listed[int(place)][1]),
-            undo=lambda place: self._change(corrections.undo, place),
-            restore=lambda place: self._change(corrections.restore, place),
+            page=self._show_page,
+            show=lambda number: on_select(self._listed[int(number)][1]),
+            undo=lambda number: self._change(corrections.undo, number),
+            restore=lambda number: self._change(corrections.restore, number),
         )
         self._corrections = corrections
-        self._changed = changed
+        self._on_change = on_change
         self._page = 0
-        # A row keeps its number for good, so that a late click cannot reach another sentence.
+        # A row keeps its number permanently, so that a late click cannot reach another sentence.
         self._numbers: dict[Tokens, int] = {}
         self._listed: dict[int, tuple[Tokens, Tree]] = {}
 
@@ -37,17 +40,17 @@ class CorrectionList(Clickable):
         """Show the corrections as they stand, the newest first."""
         self.value = above + guarded(self._html)
 
-    def _turn(self, page: str) -> None:
+    def _show_page(self, page: str) -> None:
         self._page = int(page)
         self.draw()
 
-    def _change(self, change: Callable[[Tokens], None], place: str) -> None:
-        def changed() -> str:
-            change(self._listed[int(place)][0])
+    def _change(self, change: Callable[[Tokens], None], number: str) -> None:
+        def attempt() -> str:
+            change(self._listed[int(number)][0])
             return ""
 
-        failure = guarded(changed)
-        self._changed()
+        failure = guarded(attempt)
+        self._on_change()
         self.draw(failure)
 
     def _html(self) -> str:
@@ -61,22 +64,24 @@ class CorrectionList(Clickable):
         pages = max(1, ceil(len(numbers) / _ROWS))
         self._page = min(self._page, pages - 1)
         rows = "".join(map(self._row, numbers[self._page * _ROWS :][:_ROWS]))
-        turning = pager("Page", self._page, pages, "page") if pages > 1 else ""
-        return f'{self._heading()}<table class="grandma-hits">{rows}</table>{turning}'
+        links = pager("Page", self._page, pages)
+        return f'{self._heading()}<table class="grandma-hits">{rows}</table>{links}'
 
     def _heading(self) -> str:
         corrections = self._corrections
-        count = counted(len(corrections.trees), "correction")
-        if not corrections.trees:
-            count = "No corrections"
-        help_ = aside("To correct a tree, use the view Readings, Force a bracket or Brackets.")
+        count = "No corrections"
+        if corrections.trees:
+            count = counted(len(corrections.trees), "correction")
         if corrections.path:
             heading = f"{count} in {escape(str(corrections.path))}"
         else:
             heading = f'{count}. To keep them, open the explorer with corrections="mine.mrg".'
-            if corrections.trees:
-                heading += download_link("Save these", "corrections.mrg", corrections.text.encode())
-        return f"<p>{heading}</p>{'' if corrections.trees else help_}"
+        if not corrections.trees:
+            hint = "To correct a tree, use the view Readings, Force a bracket or Brackets."
+            return f"<p>{heading}</p>{aside(hint)}"
+        if not corrections.path:
+            heading += download_link("Save these", "corrections.mrg", corrections.text.encode())
+        return f"<p>{heading}</p>"
 
     def _row(self, number: int) -> str:
         tokens = self._listed[number][0]
