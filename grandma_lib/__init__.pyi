@@ -29,7 +29,7 @@ from .probe.pairs import load_pairs as load_pairs
 from .probe.pairs import parse_pairs as parse_pairs
 from .probe.playground import playground as playground
 from .probe.task import addressee_task as addressee_task
-from .runtime.notebook import start as start
+from .runtime.starting import start as start
 from .show.page import say as say
 from .show.page import shaded as shaded
 from .show.page import table as table

@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 
 from grandma_lib import __version__
+from grandma_lib.batch.parameters import AUDIT_LOADER_PARAMETERS, LOADER_PARAMETERS
 from grandma_lib.core.errors import GrandmaError
 
 # Each command's module, if it is not `commands`. Its function there has the command's name.
@@ -22,7 +23,6 @@ _MODULES = {
     "doctor": "course.doctor",
     "mark": "course.marking",
 }
-_READING = ("text", "label", "group", "mapping", "encoding", "language", "unit")
 
 
 def arguments() -> argparse.ArgumentParser:
@@ -38,8 +38,9 @@ def arguments() -> argparse.ArgumentParser:
     ask.add_argument(
         "--score", metavar="NAME", help="such as macro_f1; default: as the classes need"
     )
-    for name in (*_READING, "split"):
-        ask.add_argument(f"--{name}", help="as for load_corpus")
+    for name in LOADER_PARAMETERS:
+        if name != "trees":  # its models read no trees
+            ask.add_argument(f"--{name}", help="as for load_corpus")
 
     run = commands.add_parser("run", help="run notebooks; leave pages, figures and tables")
     run.add_argument(
@@ -114,7 +115,7 @@ def arguments() -> argparse.ArgumentParser:
         "--threshold", type=float, metavar="X", help="of a score, or of each label; default: 0.5"
     )
     audit.add_argument("--rows", metavar="N", help="audit a sample of N rows; default: all")
-    for name in _READING:
+    for name in AUDIT_LOADER_PARAMETERS:
         audit.add_argument(f"--{name}", help="as for load_corpus")
 
     fetch = commands.add_parser("fetch", help="download ahead of time")
@@ -156,9 +157,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        getattr(import_module(f"grandma_lib.{_MODULES.get(command, 'commands')}"), command)(
-            **options
-        )
+        module = import_module(f"grandma_lib.{_MODULES.get(command, 'commands')}")
+        getattr(module, command)(**options)
         sys.stdout.flush()
     except GrandmaError as error:
         print(f"grandma: {error}", file=sys.stderr)
@@ -167,16 +167,21 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("grandma: interrupted. Finished work is in the cache.", file=sys.stderr)
         return 130
     except BrokenPipeError:  # as under `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         return 141
     except OSError as error:  # as when the disk fills
         print(
             f"grandma: {error}. Check that there is room, and that you may write there.",
             file=sys.stderr,
         )
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
         return 1
     return 0
+
+
+def _discard_output() -> None:
+    """Otherwise Python would try to flush the output again as it exits, and print a traceback."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def command_line() -> None:

@@ -28,16 +28,16 @@ def parse(
 ) -> None:
     """Print a tree for each line, blank lines included, so that line numbers agree."""
     chosen = get_parser(parser, roles)
-    done = 0
+    line_number = 0
 
     with progress(None, "lines") as bar:
         for lines in _batches(file, encoding):
             texts = [sentences_of(line.split() if tokens else line, strip) for line in lines]
             require_its_language(chosen.path, texts=lines)
             for text, tree in zip(texts, chosen.trees(texts, known=tokens), strict=True):
-                done += 1
+                line_number += 1
                 if note := chosen.note_on(text, known=tokens):
-                    tell(f"Line {done}: {note}")
+                    tell(f"Line {line_number}: {note}")
                 print(tree, flush=True)
             bar.update(0 if sys.stdout.isatty() else len(lines))
 
@@ -60,20 +60,22 @@ def _batches(file: str, encoding: str | None) -> Iterator[list[str]]:
 def score(gold: str, predicted: str | None, strip: bool, parser: str, encoding: str | None) -> None:
     """Print the overall score, and then each label's."""
     # Leaving out a tree would put two files out of step, so then a malformed one is an error.
-    wanted = read_mrg(gold, encoding=encoding, skip_malformed=predicted is None)
-    found = None if predicted is None else read_mrg(predicted, encoding=encoding)
-    if found is None or strip:
-        wanted = [as_parsed(tree).pruned() if strip else as_parsed(tree) for tree in wanted]
-    if found is None:
-        found = parse_like(wanted, get_parser(parser))
-    elif strip:
-        found = [as_parsed(tree).pruned() for tree in found]
-    result = score_trees(wanted, found)
+    gold_trees = read_mrg(gold, encoding=encoding, skip_malformed=predicted is None)
+    if strip:
+        gold_trees = [as_parsed(tree).pruned() for tree in gold_trees]
+    elif predicted is None:
+        gold_trees = [as_parsed(tree) for tree in gold_trees]
+    if predicted is None:
+        predicted_trees = parse_like(gold_trees, get_parser(parser))
+    else:
+        predicted_trees = read_mrg(predicted, encoding=encoding)
+        if strip:
+            predicted_trees = [as_parsed(tree).pruned() for tree in predicted_trees]
+    result = score_trees(gold_trees, predicted_trees)
     print(f"{result}.\n")
-    as_per_cent = "{:.2f}".format
     table = result.by_label
     table[["precision", "recall", "f1"]] *= 100
-    print(table.to_string(index=False, float_format=as_per_cent, na_rep="-"))
+    print(table.to_string(index=False, float_format="{:.2f}".format, na_rep="-"))
 
 
 def audit(
@@ -85,15 +87,15 @@ def audit(
     answers: str | None,
     threshold: float | None,
     rows: str | None,
-    **reading: Any,
+    **loader_options: Any,
 ) -> None:
     """Write the report and print its summary. Too many flips are an error, after the report."""
     from grandma_lib.audit import report as auditing  # loads matplotlib
     from grandma_lib.audit.page import withdraw_audit
 
-    limit = None if max_flips is None else _share(max_flips)
+    limit = None if max_flips is None else _parse_share(max_flips)
     try:
-        corpus = load_audited(file, rows=_sample_size(rows), **reading)
+        corpus = load_audited(file, rows=_parse_rows(rows), **loader_options)
         corpus = replace(corpus, name=Path(file).name)
         report = auditing.audit(model, corpus, labels=labels, answers=answers, threshold=threshold)
     except GrandmaError:
@@ -110,7 +112,7 @@ def audit(
         raise GrandmaError(f"Stripping flips {rate:.2%} of the answers; the limit is {limit:.2%}.")
 
 
-def _sample_size(typed: str | None) -> int | None:
+def _parse_rows(typed: str | None) -> int | None:
     if typed is None or typed == "all":
         return None
     try:
@@ -119,7 +121,7 @@ def _sample_size(typed: str | None) -> int | None:
         raise GrandmaError(f"--rows is {typed!r}; give a whole number, or all.") from None
 
 
-def _share(typed: str) -> float:
+def _parse_share(typed: str) -> float:
     try:
         share = float(typed.removesuffix("%")) / (100 if typed.endswith("%") else 1)
     except ValueError:
@@ -143,8 +145,12 @@ _PROFILES = {"smoke": _CLASS, "class": _CLASS, "paper": [*_CLASS, "bert", "glove
 def fetch(names: list[str]) -> None:
     """Download these things, or all that a profile needs. The default corpus comes installed."""
     known = [*_PROFILES, *_ENCODERS, *downloads.DOWNLOADS, *CORPORA]
-    asked = [n if "/" in n else choose("download", n, known) for n in names or ["class"]]
-    for name in dict.fromkeys(part for one in asked for part in _PROFILES.get(one, [one])):
+    wanted = []
+    for name in names or ["class"]:
+        if "/" not in name:  # a name with a slash is that of a model on the hub
+            choose("download", name, known)
+        wanted += _PROFILES.get(name, [name])
+    for name in dict.fromkeys(wanted):
         if name in _ENCODERS or "/" in name:
             keep_in_cache(_ENCODERS.get(name, name))
         elif name in CORPORA:

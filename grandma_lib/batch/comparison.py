@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from grandma_lib.batch.notebooks import answer_of, read_notebook
-from grandma_lib.batch.record import Batch, Member
+from grandma_lib.batch.record import BatchMember, BatchRecord
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import visible_files
 from grandma_lib.core.settings import settings_for
@@ -24,7 +24,7 @@ _ASK_NOTEBOOK = "00_ask.ipynb"
 _AUDIT_TABLE = "tables/07_audit.csv"
 
 
-def side_by_side(out: Path, batch: Batch) -> str:
+def side_by_side(out: Path, batch: BatchRecord) -> str:
     """HTML for the finished runs. Each keeps the verdicts that its own page gives."""
     finished = [member for member in batch.members if not member.failure]
     trained = [member for member in finished if visible_files(out / member.folder, "*runs.csv")]
@@ -34,16 +34,17 @@ def side_by_side(out: Path, batch: Batch) -> str:
     return "".join(_answer(out, member) for member in finished) + comparisons + audits
 
 
-def _answer(out: Path, member: Member) -> str:
+def _answer(out: Path, member: BatchMember) -> str:
     """A quick answer in full, since it may hold a warning that its overall verdict lacks."""
-    if not (notebook := out / member.folder / _ASK_NOTEBOOK).is_file():
+    notebook = out / member.folder / _ASK_NOTEBOOK
+    if not notebook.is_file():
         return ""
     lines = answer_of(read_notebook(notebook)).splitlines()
     paragraphs = "".join(f"<p>{escape(line)}</p>" for line in lines)
     return f"<h2>{escape(str(member.value))}</h2>{paragraphs}"
 
 
-def _comparisons(out: Path, batch: Batch, members: list[Member]) -> str:
+def _comparisons(out: Path, batch: BatchRecord, members: list[BatchMember]) -> str:
     tables = []
     try:
         for member in members:
@@ -59,7 +60,7 @@ def _comparisons(out: Path, batch: Batch, members: list[Member]) -> str:
     return f"<h2>The results</h2>{picture}{table(in_words(results)).html}{verdict(results).html}"
 
 
-def _audits(out: Path, batch: Batch, members: list[Member]) -> str:
+def _audits(out: Path, batch: BatchRecord, members: list[BatchMember]) -> str:
     rows = []
     explanations = set()
     for member in members:
@@ -69,10 +70,10 @@ def _audits(out: Path, batch: Batch, members: list[Member]) -> str:
             cells = _flips(stripped) | _accuracy(stripped)
         except (ValueError, KeyError, AttributeError):
             cells = {"Predictions that flip": f"{_AUDIT_TABLE} has been edited, and cannot be read"}
-        else:
-            explanations |= {Verdict(stripped.verdict).reason} if "Effect" in cells else set()
+        if "Effect" in cells:
+            explanations.add(Verdict(stripped.verdict).reason)
         rows.append({batch.each: str(member.value)} | cells)
-    reasons = "".join(f"<p>Why no verdict? {one}</p>" for one in sorted(explanations) if one)
+    reasons = "".join(f"<p>Why no verdict? {text}</p>" for text in sorted(explanations) if text)
     return (
         "<h2>What stripping the punctuation does</h2><p>Flips are counted among the texts that "
         f"have marks. In brackets are 95% intervals.</p>{table(pd.DataFrame(rows)).html}{reasons}"

@@ -1,4 +1,4 @@
-"""`grandma run --each`: a run for each value of a parameter, each in its own folder."""
+"""`grandma run --each`: a batch, with one run in its own folder for each value of a parameter."""
 
 from collections.abc import Callable
 from itertools import count
@@ -7,19 +7,18 @@ from typing import Any
 
 import regex
 
-from grandma_lib.batch import folder
+from grandma_lib.batch import folder, staging
 from grandma_lib.batch.index import INDEX, write_batch_index
+from grandma_lib.batch.parameters import ValueKind, parameter_named
 from grandma_lib.batch.record import (
-    NO_EFFECT,
-    PATH_PARAMETERS,
     RECORD_FILE,
-    Batch,
-    Member,
-    Record,
-    as_recorded,
-    identity_of,
+    BatchMember,
+    BatchRecord,
+    FolderRecord,
     read_record,
 )
+from grandma_lib.batch.schedule import Work
+from grandma_lib.batch.values import as_recorded, canonical
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import FileInUse
 from grandma_lib.core.progress import tell
@@ -27,116 +26,149 @@ from grandma_lib.core.progress import tell
 _UNFINISHED = "It has not finished. Run the same command again to resume."
 
 
-def run_each(
-    out: Path,
-    name: str,
-    values: list[Any],
-    fixed: dict[str, Any],
-    work_for: Callable[[Any], folder.Work],
-    again: bool = False,
-) -> None:
-    """A failure does not stop the rest. Unless `again`, a finished member is left as it is.
+class BatchRunner:
+    """Runs a batch into a folder.
 
-    The finished members of an earlier batch stay in the report, if only their values differ.
-    Anything else that the folder held gives way once the first member has succeeded.
+    If the folder holds a batch that differs only in its values, the new runs are added to it. Any
+    other results stay untouched until the first new run has succeeded, and are then set aside.
     """
-    earlier = read_record(out)
-    batch = Batch(name, as_recorded(fixed), [])
-    grows = earlier.batch is not None and _settled(earlier.batch) == _settled(batch)
-    in_the_way = not grows and bool(earlier.batch or earlier.notebooks)
-    old_members = earlier.batch.members if earlier.batch else []
-    known = [member.value for member in old_members] if grows else []
-    values = _spelt_once(name, [as_recorded({name: value})[name] for value in values], known)
-    if grows:
-        has_results = [one for one in old_members if read_record(out / one.folder).notebooks]
-        batch.members = [one for one in old_members if one.value in values or one in has_results]
-    reusable = {member.folder for member in old_members}
-    occupied = [
-        path.name
-        for path in out.iterdir()
-        if not folder.has_no_results(path) and path.name not in reusable
-    ]
-    for value in values:
-        if value not in [member.value for member in batch.members]:
-            taken = [*(member.folder for member in batch.members), *occupied]
-            batch.members.append(
-                Member(value, _folder_for(name, value, values, taken), _UNFINISHED)
-            )
 
-    def save() -> None:
-        if not in_the_way:
-            Record(read_record(out).notebooks, batch).write(out)
-            write_batch_index(out)
+    def __init__(self, out: Path, name: str, fixed: dict[str, Any]) -> None:
+        self._out = out
+        self._name = name
+        self._batch = BatchRecord(name, as_recorded(fixed), [])
+        earlier = read_record(out)
+        self._old_folders = {member.folder for member in earlier.members}
+        if earlier.batch and _settings_of(earlier.batch) == _settings_of(self._batch):
+            self._batch.members = earlier.members
+            self._holds_other_results = False
+        else:
+            self._holds_other_results = bool(earlier.batch or earlier.notebooks)
 
-    for member in [member for member in batch.members if member.value in values]:
-        own = out / member.folder
-        work = None
+    def run(self, values: list[Any], work_for: Callable[[Any], Work], again: bool = False) -> None:
+        """Run each value, even after a failure. Those that are done are skipped, unless `again`."""
+        for member in self._enrol(values):
+            work = None
+            try:
+                work = work_for(member.value)
+                self._run_member(member, work, again)
+                member.failure = ""
+            except FileInUse:
+                raise  # the run itself has not failed, and nothing has moved
+            except GrandmaError as error:
+                member.failure = str(error)
+                tell(f"{self._title(member)} failed; going on with the rest.")
+                self._withdraw_member(member, work)
+        self._save()
+
+        if self._holds_other_results:
+            tell("The folder's earlier results stay.")
+        else:
+            tell(f"Wrote {self._out / INDEX}")
+        members = self._batch.members
+        if failures := [f"\n  {self._title(m)}: {m.failure}" for m in members if m.failure]:
+            raise GrandmaError(f"{len(failures)} of {len(members)} runs failed.{''.join(failures)}")
+
+    def _enrol(self, values: list[Any]) -> list[BatchMember]:
+        """Give each value a member of the batch, and return these members."""
+        name = self._name
+        values = [as_recorded({name: value})[name] for value in values]
+        values = _distinct(name, values, [member.value for member in self._batch.members])
+        # An earlier member that is not asked for again stays only if it has results.
+        members = [
+            member
+            for member in self._batch.members
+            if member.value in values or read_record(self._out / member.folder).notebooks
+        ]
+        occupied = {path.name for path in self._out.iterdir() if not folder.has_no_results(path)}
+        occupied -= self._old_folders
+        for value in values:
+            if value not in [member.value for member in members]:
+                taken = occupied | {member.folder for member in members}
+                members.append(
+                    BatchMember(value, _folder_for(name, value, values, taken), _UNFINISHED)
+                )
+        self._batch.members = members
+        return [member for member in members if member.value in values]
+
+    def _run_member(self, member: BatchMember, work: Work, again: bool) -> None:
+        own = self._out / member.folder
+        if not again and not self._holds_other_results and folder.is_complete(own, work):
+            tell(f"{self._title(member)} is already done.")
+            return
+        tell(f"Starting {self._title(member)}")
+        self._save()
+        old = FolderRecord() if self._holds_other_results else read_record(own)
+        staging.prepare(own, work, old, is_batch_member=True)
+        folder.require_movable(own, work)
+        if self._holds_other_results:
+            folder.withdraw_all(self._out, "this batch takes their place")
+            self._holds_other_results = False
+        else:
+            folder.withdraw_reports(self._out)
+        folder.move_in(own, work)
+
+    def _withdraw_member(self, member: BatchMember, work: Work | None) -> None:
+        """After a failure, set aside the results that the run would have replaced."""
+        own = self._out / member.folder
+        if self._holds_other_results or not read_record(own).notebooks:
+            return
         try:
-            work = work_for(member.value)
-            if not (again or in_the_way) and folder.is_complete(own, work):
-                tell(f"{name} = {member.value} is already done.")
-            else:
-                tell(f"Starting {name} = {member.value}")
-                save()
-                folder.prepare(own, work, {} if in_the_way else read_record(own).notebooks, up=True)
-                folder.require_movable(own, work)
-                reason = "this batch takes their place" if in_the_way else "their batch has changed"
-                folder.withdraw(out, reason, whole=in_the_way)
-                in_the_way = False
-                folder.move_in(own, work)
-            member.failure = ""
-        except FileInUse:
-            raise  # the run itself has not failed, and nothing has moved
-        except GrandmaError as error:
-            member.failure = str(error)
-            tell(f"{name} = {member.value} failed; going on with the rest.")
-            if not in_the_way and read_record(own).notebooks:
-                try:
-                    folder.withdraw_superseded(own, work, "running them again has failed")
-                    folder.withdraw(out, "their batch has changed", whole=False)
-                finally:
-                    save()
-    save()
-    tell("The folder's earlier results stay." if in_the_way else f"Wrote {out / INDEX}")
-    if failed := [f"{name} = {one.value}: {one.failure}" for one in batch.members if one.failure]:
-        raise GrandmaError(
-            "\n  ".join([f"{len(failed)} of {len(batch.members)} runs failed.", *failed])
-        )
+            if work is None or folder.superseded(read_record(own), work):
+                folder.withdraw_all(own, "running them again has failed")
+            folder.withdraw_reports(self._out)
+        finally:
+            self._save()
+
+    def _save(self) -> None:
+        """Bring the batch's record and its index up to date, once the folder is this batch's."""
+        if not self._holds_other_results:
+            FolderRecord(read_record(self._out).notebooks, self._batch).write(self._out)
+            write_batch_index(self._out)
+
+    def _title(self, member: BatchMember) -> str:
+        return f"{self._name} = {member.value}"
 
 
-def _settled(batch: Batch) -> tuple[str, dict[str, Any]]:
-    """What decides a batch's results."""
-    given = batch.parameters
-    return batch.each, {key: identity_of(key, given[key]) for key in given if key not in NO_EFFECT}
+def _settings_of(batch: BatchRecord) -> tuple[str, dict[str, Any]]:
+    """Everything that decides a batch's results, apart from its values."""
+    names = [name for name in batch.parameters if parameter_named(name).affects_results]
+    return batch.each, {name: canonical(name, batch.parameters[name]) for name in names}
 
 
-def _spelt_once(name: str, values: list[Any], known: list[Any]) -> list[Any]:
-    """The distinct values. Of several spellings of one path, a `known` one or the first is kept."""
+def _distinct(name: str, values: list[Any], known: list[Any]) -> list[Any]:
+    """The distinct values. If one path is written in several ways, a `known` way is preferred."""
     spellings: dict[str, Any] = {}
     for value in [*known, *values]:
-        spellings.setdefault(repr(identity_of(name, value)), value)
-    wanted = dict.fromkeys(repr(identity_of(name, value)) for value in values)
-    return [spellings[identity] for identity in wanted]
+        spellings.setdefault(repr(canonical(name, value)), value)
+    wanted = dict.fromkeys(repr(canonical(name, value)) for value in values)
+    return [spellings[key] for key in wanted]
 
 
-def _plain(words: str) -> str:
-    """Unlike `re`, `regex` takes a vowel sign of an Indian script for part of a word."""
-    return regex.sub(r"[^\w.+-]+", "-", words).strip("._-")[:80].strip("._-") or "run"
-
-
-def _folder_for(name: str, value: Any, values: list[Any], taken: list[str]) -> str:
-    """A file goes by its name, with as many of its folders as it takes to tell it from the rest."""
-
-    def title(one: Any, depth: int) -> str:
-        if name not in PATH_PARAMETERS or not isinstance(one, str) or not PurePath(one).name:
-            return _plain(f"{name}-{one}").lower()
-        *folders, file = PurePath(one).parts
-        return _plain("-".join([*folders[max(0, len(folders) - depth) :], file.split(".")[0]]))
-
-    used = {folder.casefold() for folder in [*taken, INDEX, RECORD_FILE]}
+def _folder_for(name: str, value: Any, values: list[Any], taken: set[str]) -> str:
+    """A name for a member's folder that tells it from the other values, and is not taken."""
+    unavailable = {title.casefold() for title in [*taken, INDEX, RECORD_FILE]}
+    others = [other for other in values if other != value]
     for depth in range(len(PurePath(str(value)).parts) + 1):
-        rivals = {title(other, depth).casefold() for other in values if other != value}
-        if title(value, depth).casefold() not in rivals | used:
-            return title(value, depth)
-    numbered = (f"{title(value, 0)}-{n}" for n in count(1))
-    return next(one for one in numbered if one.casefold() not in used)
+        title = _folder_name(name, value, depth)
+        rivals = {_folder_name(name, other, depth).casefold() for other in others}
+        if title.casefold() not in rivals | unavailable:
+            return title
+    numbered = (f"{_folder_name(name, value, 0)}-{number}" for number in count(1))
+    return next(title for title in numbered if title.casefold() not in unavailable)
+
+
+def _folder_name(name: str, value: Any, depth: int) -> str:
+    """A path goes by its file and `depth` of its folders, and any other value by its parameter."""
+    takes_paths = parameter_named(name).kind is ValueKind.PATH
+    if not (takes_paths and isinstance(value, str) and PurePath(value).name):
+        return _slug(f"{name}-{value}").lower()
+    *folders, file = PurePath(value).parts
+    nearest = folders[-depth:] if depth else []
+    return _slug("-".join([*nearest, file.split(".")[0]]))
+
+
+def _slug(words: str) -> str:
+    # Unlike `re`, `regex` counts the vowel signs of Indian scripts as part of a word.
+    slug = regex.sub(r"[^\w.+-]+", "-", words).strip("._-")
+    return slug[:80].strip("._-") or "run"

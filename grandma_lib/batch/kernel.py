@@ -1,14 +1,13 @@
-"""One notebook through papermill, with its pitfalls closed."""
+"""Run one notebook through papermill, in a fresh kernel that can be stopped."""
 
 import logging
 import os
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future
-from contextlib import suppress
-from functools import partial
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,19 +16,26 @@ import papermill
 import psutil
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
+from tqdm import tqdm
+from traitlets import Dict
+from traitlets.config import Config
 
-from grandma_lib.batch.notebooks import as_report, digest_of, read_notebook
+from grandma_lib.batch.notebooks import as_report, read_notebook
 from grandma_lib.batch.record import OUT_VARIABLE
 from grandma_lib.core.cache import atomic_write
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.progress import is_interactive
+from grandma_lib.show.ownership import seal_notebook
 
 T = TypeVar("T")
+POLL_SECONDS = 0.2  # on Windows, a wait with no time limit would not notice Ctrl-C
 _LAUNCHER = Path(__file__).with_name("launcher.py")
 
 
 class OwnKernel(AsyncKernelManager):
-    """This very Python, whichever kernel a notebook names, on sockets that cannot clash."""
+    """A kernel in this Python, whichever one a notebook names, on sockets that cannot clash."""
+
+    variables = Dict(help="Environment variables for this kernel alone.").tag(config=True)
 
     def __init__(self, **options: Any) -> None:
         if os.name == "posix":
@@ -40,87 +46,94 @@ class OwnKernel(AsyncKernelManager):
     @property
     def kernel_spec(self) -> KernelSpec:
         command = [sys.executable, str(_LAUNCHER), "-f", "{connection_file}"]
-        command.append("--log-level=CRITICAL")  # else it may log the signal that shuts it down
+        command.append("--log-level=CRITICAL")  # or it may log the signal that shuts it down
         command.append("--IPKernelApp.capture_fd_output=False")  # lets `tell` bypass the notebook
-        return KernelSpec(argv=command, language="python", display_name="Python 3")
+        # Jupyter treats each value as a template.
+        env = {name: value.replace("$", "$$") for name, value in self.variables.items()}
+        return KernelSpec(argv=command, env=env, language="python", display_name="Python 3")
 
     async def _async_interrupt_kernel(self) -> None:
-        """Not before a shutdown, when it would only make starting workers print tracebacks."""
+        """Skip the interrupt before a shutdown. It makes starting workers print tracebacks."""
         if not self.shutting_down:
             await super()._async_interrupt_kernel()
 
 
-def execute(source: Path, parameters: dict[str, Any], target: Path) -> tuple[str, str] | None:
-    """Run a notebook in a fresh kernel. Its tables and figures go beside `target`.
+def execute(notebook: Any, parameters: dict[str, Any], target: Path, shares_cores: bool) -> Any:
+    """Run a notebook, and save it as `target`. Its tables and figures go into the same folder.
 
     Returns:
-        The name and the message of its first error, if it had one.
+        The executed notebook. `first_error` tells whether it failed.
     """
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
-    os.environ[OUT_VARIABLE] = str(target.parent.resolve())
+    variables = {OUT_VARIABLE: str(target.parent.resolve())}
+    if shares_cores:
+        # By default, OpenMP's idle threads spin, and would take the cores from the other kernel.
+        variables["OMP_WAIT_POLICY"] = "PASSIVE"
     with atomic_write(target) as scratch:
-        template = str(scratch).replace("{", "{{").replace("}", "}}")  # papermill formats paths
-        run = partial(
-            papermill.execute_notebook,
-            as_report(read_notebook(source), parameters),
-            template,
-            parameters,
-            kernel_name="python3",
-            language="python",
-            kernel_manager_class=OwnKernel,
-            progress_bar=is_interactive(),
-            request_save_on_cell_execute=False,
-            stderr_file=sys.stderr,
-        )
         try:
-            stoppable(run)
+            papermill.execute_notebook(
+                as_report(notebook, parameters),
+                str(scratch).replace("{", "{{").replace("}", "}}"),  # papermill formats paths
+                parameters,
+                kernel_name="python3",
+                language="python",
+                kernel_manager_class=OwnKernel,
+                config=Config(OwnKernel={"variables": variables}),
+                progress_bar=is_interactive() and {"desc": target.stem, "leave": False},
+                request_save_on_cell_execute=False,
+                stderr_file=sys.stderr,
+            )
         except papermill.PapermillExecutionError:
-            pass  # found below, together with the errors that papermill misses
+            pass  # `first_error` finds it, as well as the errors in widgets, which papermill misses
         except RuntimeError as error:
             raise GrandmaError(
-                f"{source.stem}: {error}. Is memory short? Try fewer rows."
+                f"{target.stem}: {error}. Is memory short? Try fewer rows."
             ) from None
-        finally:
-            del os.environ[OUT_VARIABLE]
-        notebook = read_notebook(scratch)
-        notebook.metadata.papermill.update(input_path=source.name, output_path=target.name)
-        notebook.metadata.setdefault("grandma", {})["cells"] = digest_of(notebook)
-        nbformat.write(notebook, scratch)
-    return _first_error(notebook)
+        executed = read_notebook(scratch)
+        executed.metadata.papermill.update(input_path=target.name, output_path=target.name)
+        seal_notebook(executed)
+        nbformat.write(executed, scratch)
+    return executed
 
 
-def stoppable(work: Callable[[], T]) -> T:
-    """Do some work with a kernel, so that Ctrl-C or SIGTERM ends every process that it started.
-
-    In the main thread nbclient would catch those signals, and report them as a kernel's death.
-    """
-    others = psutil.Process().children(recursive=True)
-    outcome: Future[T] = Future()
-
-    def attempt() -> None:
-        try:
-            outcome.set_result(work())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    thread = threading.Thread(target=attempt, daemon=True)
-    thread.start()
-    try:
-        while thread.is_alive():
-            thread.join(0.2)
-    except BaseException:
-        for process in set(psutil.Process().children(recursive=True)) - set(others):
-            with suppress(psutil.Error):
-                process.kill()
-        raise
-    return outcome.result()
-
-
-def _first_error(notebook: Any) -> tuple[str, str] | None:
+def first_error(notebook: Any) -> dict[str, Any] | None:
+    """The first output of an executed notebook that is an error, in a cell or in a widget."""
     widgets = notebook.metadata.get("widgets", {})
     models = widgets.get("application/vnd.jupyter.widget-state+json", {}).get("state", {})
     for holder in [*notebook.cells, *(model["state"] for model in models.values())]:
         for output in holder.get("outputs", []):
             if output.get("output_type") == "error":
-                return output["ename"], output["evalue"]
+                return output
     return None
+
+
+@contextmanager
+def kernel_threads(count: int) -> Iterator[ThreadPoolExecutor]:
+    """Threads that run kernels. An exception in the block ends every process that they started.
+
+    In the main thread, nbclient would catch Ctrl-C and SIGTERM, and report that the kernel died.
+    """
+    tqdm.get_lock()  # this may start multiprocessing's resource tracker, which has to survive
+    unrelated = set(psutil.Process().children(recursive=True))
+    with ThreadPoolExecutor(count) as threads:
+        try:
+            yield threads
+        except BaseException:
+            # A thread may be about to start its kernel, so we keep looking until all have ended.
+            closing = threading.Thread(target=threads.shutdown)
+            closing.start()
+            while closing.is_alive():
+                for process in set(psutil.Process().children(recursive=True)) - unrelated:
+                    with suppress(psutil.Error):
+                        process.kill()
+                closing.join(POLL_SECONDS)
+            raise
+
+
+def stoppable(work: Callable[[], T]) -> T:
+    """Do some work with one kernel, in such a way that Ctrl-C or SIGTERM leaves no process."""
+    with kernel_threads(1) as threads:
+        future = threads.submit(work)
+        while not future.done():
+            wait([future], POLL_SECONDS)
+    return future.result()

@@ -1,29 +1,26 @@
-"""Notebooks as files: finding them, reading them, and what their parameters cell sets."""
+"""Notebooks as files: finding them, and reading their cells, parameters and metadata."""
 
 import ast
-import json
 import os
 import re
-from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from grandma_lib.core.cache import key_of
+from grandma_lib.batch.parameters import parameter_named
 from grandma_lib.core.errors import GrandmaError, choose
 from grandma_lib.core.files import File, bundled, existing_path
 
-_OWN_MATERIAL = ("corpus", "model", "runs")  # the parameters that turn a lesson into a report
-_TEACHING = frozenset(["lesson", "exercise", "solution", "open"])  # tags
+_TEACHING_TAGS = frozenset(["lesson", "exercise", "solution", "open"])
+_ASSIGNMENT = re.compile(r"(?m)^([^\W\d]\w*) *(?::[^=\n]+)?=(?!=) *(.*)")
 
 
 def packaged() -> dict[str, Path]:
-    """The package's own notebooks."""
+    """The package's own notebooks, by their names."""
     return {path.stem: path for path in sorted(bundled("notebooks").glob("*.ipynb"))}
 
 
 def locate(name: str) -> Path:
-    """A notebook of the package's by its name, or any by its path."""
+    """Find one of the package's notebooks by its name, or any notebook by its path."""
     known = packaged()
     if name.endswith(".ipynb") or os.sep in name:
         return existing_path(name, "notebook", f", or use one of the names {', '.join(known)}")
@@ -32,7 +29,7 @@ def locate(name: str) -> Path:
 
 def read_notebook(file: Path | File) -> Any:
     """The notebook in a file."""
-    import nbformat  # takes a second, which a running notebook need not spend
+    import nbformat  # slow to import, and a running notebook seldom needs it
 
     try:
         data = file.read() if isinstance(file, File) else file.read_bytes()
@@ -41,68 +38,48 @@ def read_notebook(file: Path | File) -> Any:
         raise GrandmaError(f"{file.name!r} is not a notebook. Give an .ipynb file.") from None
 
 
+def tags_of(cell: Any) -> list[str]:
+    """A cell's tags."""
+    return cell.metadata.get("tags", [])
+
+
 def tagged(notebook: Any, tag: str) -> list[Any]:
-    """Its cells that have this tag."""
-    return [cell for cell in notebook["cells"] if tag in cell["metadata"].get("tags", [])]
+    """The cells that have this tag."""
+    return [cell for cell in notebook.cells if tag in tags_of(cell)]
+
+
+def metadata_of(notebook: Any) -> dict[str, Any]:
+    """Our part of a notebook's metadata."""
+    return notebook.metadata.get("grandma", {})
 
 
 def answer_of(notebook: Any) -> str:
     """What an executed notebook's cells that are tagged `answer` show, as plain text."""
     outputs = [output for cell in tagged(notebook, "answer") for output in cell.outputs]
-    return "\n".join(filter(None, (one.get("data", {}).get("text/plain") for one in outputs)))
+    texts = [output.get("data", {}).get("text/plain") for output in outputs]
+    return "\n".join(text for text in texts if text)
 
 
 def parameters_of(notebook: Any) -> dict[str, Any]:
-    """The names that its parameters cell sets, each with its value if that is a plain one.
+    """The names that the parameters cell sets, with their values. A computed value reads as None.
 
-    papermill's own reader skips a line such as `mapping = "1=bad"`.
+    papermill's own reader would skip a line such as `mapping = "1=bad"`.
     """
-    found: dict[str, Any] = {}
+    defaults: dict[str, Any] = {}
     for cell in tagged(notebook, "parameters"):
-        source = "".join(cell["source"])  # in a file, it is a list of lines
-        for name, value in re.findall(r"(?m)^([^\W\d]\w*) *(?::[^=\n]+)?=(?!=) *(.*)", source):
-            found[name] = None
-            with suppress(ValueError, SyntaxError, TypeError):
-                found[name] = ast.literal_eval(value)
-    return found
-
-
-def declared_by(notebook: Any) -> dict[str, Any]:
-    """What its metadata says about it, under `grandma`. These are fields of a record's `Entry`."""
-    declared = notebook["metadata"].get("grandma", {})
-    return {name: declared[name] for name in ("reads_runs", "default_parser") if name in declared}
-
-
-def declared_by_the_one_taking(names: Iterable[str]) -> dict[str, Any]:
-    """`declared_by` the packaged notebook that has exactly these parameters, if there is one."""
-    for path in packaged().values():
-        notebook = json.loads(path.read_bytes())  # importing nbformat would take a second
-        if set(parameters_of(notebook)) == set(names):
-            return declared_by(notebook)
-    return {}
+        for name, expression in _ASSIGNMENT.findall(cell.source):
+            try:
+                defaults[name] = ast.literal_eval(expression)
+            except (ValueError, SyntaxError, TypeError):
+                defaults[name] = None
+    return defaults
 
 
 def as_report(notebook: Any, parameters: dict[str, Any]) -> Any:
-    """The notebook without the cells that only teach, if it is given the user's own material."""
+    """If a notebook is given the user's own material, remove the cells that only teach."""
     defaults = parameters_of(notebook)
-    if all(parameters.get(name) in (None, defaults.get(name)) for name in _OWN_MATERIAL):
-        return notebook
-    notebook.cells = [
-        cell for cell in notebook.cells if _TEACHING.isdisjoint(cell.metadata.get("tags", []))
-    ]
-    notebook.metadata.setdefault("grandma", {})["is_report"] = True
+    changed = [name for name in parameters if parameters[name] not in (None, defaults.get(name))]
+    if any(parameter_named(name).makes_report for name in changed):
+        notebook.cells = [c for c in notebook.cells if _TEACHING_TAGS.isdisjoint(tags_of(c))]
+        notebook.metadata.setdefault("grandma", {})["is_report"] = True
     return notebook
-
-
-def digest_of(notebook: Any) -> str:
-    """Changes when someone edits a cell."""
-    return key_of([cell.source for cell in notebook.cells])
-
-
-def is_as_written(path: Path) -> bool:
-    """Whether `grandma run` wrote this notebook, and nobody has changed a cell since."""
-    try:
-        notebook = read_notebook(path)
-    except GrandmaError:
-        return False
-    return notebook.metadata.get("grandma", {}).get("cells") == digest_of(notebook)

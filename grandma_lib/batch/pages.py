@@ -12,6 +12,7 @@ from urllib.parse import quote
 
 from nbconvert import HTMLExporter
 
+from grandma_lib.batch.notebooks import metadata_of, tags_of
 from grandma_lib.core.cache import atomic_write
 
 _WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -21,7 +22,7 @@ _STYLE = Path(__file__).with_name("pages.css").read_text("utf-8")
 
 
 def without_widgets(notebook: Any) -> Any:
-    """A copy in which each widget, dead without its kernel, is just its one-line description."""
+    """A copy with a line of text in place of each widget, which cannot work without its kernel."""
     notebook = copy.deepcopy(notebook)
     notebook.metadata.pop("widgets", None)
     for cell in notebook.cells:
@@ -31,23 +32,15 @@ def without_widgets(notebook: Any) -> Any:
 
 
 def write_page(notebook: Any, path: Path, neighbours: list[str], footer: str = "") -> None:
-    """One page, with links to the index and to the others of its run. The footer is HTML."""
+    """Write one page, with links to the index and to its neighbours. The footer is HTML."""
     notebook = without_widgets(notebook)
-    if notebook.metadata.get("grandma", {}).get("is_report"):
+    if metadata_of(notebook).get("is_report"):
         _put_answer_first(notebook)
     for cell in notebook.cells:
-        if cell.cell_type == "markdown":
-            cell.source = re.sub(r"\$\$(.+?)\$\$", _formula, cell.source, flags=re.DOTALL)
-            cell.source = _LINK.sub(partial(_relinked, neighbours), cell.source)
-        elif folded := _FOLDED.keys() & set(cell.metadata.get("tags", [])):
-            _fold(cell, _FOLDED[folded.pop()])
-        elif "hide-code" in cell.metadata.get("tags", []) or _is_collapsed(cell):
-            cell.metadata["transient"] = {"remove_source": True}
-        for output in cell.get("outputs", []):
-            _as_html(output.get("data", {}), output.get("metadata", {}))
-    page, _ = _exporter().from_notebook_node(
-        notebook, {"metadata": {"name": _title(notebook, path)}}
-    )
+        _adapt_cell(cell, neighbours)
+    resources = {"metadata": {"name": _title(notebook, path)}}
+    page, _ = _exporter().from_notebook_node(notebook, resources)
+
     head, body = page.split("</head>", 1)
     head = re.sub(r"<script\b.*?</script>", "", head, flags=re.DOTALL)  # all of them load from CDNs
     names = ["index", *neighbours]
@@ -59,17 +52,28 @@ def write_page(notebook: Any, path: Path, neighbours: list[str], footer: str = "
         scratch.write_text(f"{head}<style>{_STYLE}</style></head>{body}", "utf-8", errors="replace")
 
 
+def _adapt_cell(cell: Any, neighbours: list[str]) -> None:
+    """Change a cell, in place, into what a reader of the page should see."""
+    summaries = [_FOLDED[tag] for tag in tags_of(cell) if tag in _FOLDED]
+    is_collapsed = cell.metadata.get("jupyter", {}).get("source_hidden", False)
+    if cell.cell_type == "markdown":
+        cell.source = re.sub(r"\$\$(.+?)\$\$", _formula, cell.source, flags=re.DOTALL)
+        cell.source = _LINK.sub(partial(_page_link, neighbours), cell.source)
+    elif summaries:
+        _fold(cell, summaries[0])
+    elif is_collapsed or "hide-code" in tags_of(cell):
+        cell.metadata["transient"] = {"remove_source": True}
+    for output in cell.get("outputs", []):
+        _picture_as_html(output.get("data", {}), output.get("metadata", {}))
+
+
 def _put_answer_first(notebook: Any) -> None:
     """Move the answer's output up to just below the title."""
     title, *rest = notebook.cells
-    answers = [cell for cell in rest if "answer" in cell.metadata.get("tags", [])]
+    answers = [cell for cell in rest if "answer" in tags_of(cell)]
     for cell in answers:
         cell.metadata["transient"] = {"remove_source": True}
     notebook.cells = [title, *answers, *(cell for cell in rest if cell not in answers)]
-
-
-def _is_collapsed(cell: Any) -> bool:
-    return cell.metadata.get("jupyter", {}).get("source_hidden", False)
 
 
 @cache
@@ -77,7 +81,7 @@ def _exporter() -> HTMLExporter:
     return HTMLExporter(exclude_input_prompt=True, exclude_output_prompt=True)
 
 
-def _relinked(neighbours: list[str], link: re.Match[str]) -> str:
+def _page_link(neighbours: list[str], link: re.Match[str]) -> str:
     """A link to a notebook leads to its page. If it has none here, only its words stay."""
     lead, words, name = link.groups("")
     if name in neighbours:
@@ -87,7 +91,8 @@ def _relinked(neighbours: list[str], link: re.Match[str]) -> str:
 
 def _title(notebook: Any, path: Path) -> str:
     first = next((cell.source for cell in notebook.cells if cell.cell_type == "markdown"), "")
-    return heading[1] if (heading := re.match("# (.+)", first)) else path.stem
+    heading = re.match("# (.+)", first)
+    return heading[1] if heading else path.stem
 
 
 def _fold(cell: Any, summary: str) -> None:
@@ -99,8 +104,8 @@ def _fold(cell: Any, summary: str) -> None:
         cell.pop(key, None)
 
 
-def _as_html(data: dict[str, Any], metadata: dict[str, Any]) -> None:
-    """A tree shrinks a little and then scrolls, and a figure shrinks to fit. Each has a text."""
+def _picture_as_html(data: dict[str, Any], metadata: dict[str, Any]) -> None:
+    """Give a picture its alt text. A narrow page shrinks a figure, but scrolls a large tree."""
     about = metadata.get("image/png", {})
     if "image/svg+xml" in data and "text/html" not in data:
         drawing = b64encode(data["image/svg+xml"].encode()).decode()
@@ -114,12 +119,12 @@ def _as_html(data: dict[str, Any], metadata: dict[str, Any]) -> None:
         data["text/html"] = f'<img alt="{alt}" width="{int(about["width"])}" src="{source}">'
 
 
-def _formula(found: re.Match[str]) -> str:
+def _formula(match: re.Match[str]) -> str:
     """A displayed formula as a picture, since MathJax would need the network."""
     from matplotlib import mathtext
     from matplotlib.font_manager import FontProperties
 
-    formula = " ".join(found[1].split())
+    formula = " ".join(match[1].split())
     picture = io.BytesIO()
     font = FontProperties(size=14, math_fontfamily="cm")
     try:

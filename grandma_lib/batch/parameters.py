@@ -1,83 +1,106 @@
-"""Parameters as they were meant, however a command line or a YAML file spelt them."""
+"""The table of notebook parameters, which the command line, the record and `gl.start` all use.
 
-import ast
-import json
-import re
-from typing import Any
+A notebook declares a parameter with a line in its parameters cell. The parameter needs a line here
+only if it is more than a plain value. `values.py` converts the values.
 
-import yaml  # type: ignore[import-untyped]
+`grandma --help` imports this module, so anything heavy is imported only when it is needed.
+"""
 
-from grandma_lib.batch.record import PATH_PARAMETERS
-from grandma_lib.core.decoding import text_file
-from grandma_lib.core.errors import GrandmaError
-from grandma_lib.core.files import existing_path
-
-_VERBATIM = (
-    *PATH_PARAMETERS,
-    "text",
-    "label",
-    "group",
-    "split",
-    "encoding",
-    "trees",
-    "language",
-    "sentence",
-)
-_LABELS = ("mapping", "labels")  # in these, `yes` and `010` are names
-_YAML_WORDS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
+from collections.abc import Callable, Collection
+from enum import Enum, auto
+from typing import NamedTuple
 
 
-def meant(name: str, value: str) -> Any:
-    """`false`, `1e-4` and `[1, 2]` as what they spell. Names and paths stay text."""
-    if name in _VERBATIM:
-        return value
-    if re.fullmatch(r"\d{1,3}(,\d{3})+", value):
-        raise GrandmaError(
-            f"{name} is {value!r}, which could be one number or a list. Write "
-            f"{value.replace(',', '')}, or [{value.replace(',', ', ')}]."
-        )
-    if re.fullmatch("-?[0-9]+", value):
-        return int(value)
-    try:
-        found = ast.literal_eval(
-            value.title() if value.lower() in ("true", "false", "none") else value
-        )
-        json.dumps(found)  # a set is no parameter
-    except (ValueError, SyntaxError, TypeError):
-        return value
-    return found
+class ValueKind(Enum):
+    """How a parameter's value is written."""
+
+    PLAIN = auto()  # a number, true or false, a list, or else text
+    TEXT = auto()  # text, even if it looks like a number
+    PATH = auto()  # a file, a folder or a pattern
+    LABELS = auto()  # plain, except that in YAML `yes` and `010` are the names of labels
+    NAMES = auto()  # a list, which may be written "a,b"
+    FLAG = auto()
+    LANGUAGE = auto()
 
 
-def read_parameters(file: str) -> dict[str, Any]:
-    """A YAML file's parameters. YAML's own reading makes `010` eight, and lets a key come twice."""
-    text = text_file(existing_path(file, "file of parameters")).read()
-    remedy = "Write a line for each parameter, such as `corpus: reviews.csv`."
-    try:
-        root = yaml.compose(text, yaml.SafeLoader)
-    except yaml.YAMLError as error:
-        raise GrandmaError(
-            f"{file} is not YAML ({' '.join(str(error).split())}). {remedy}"
-        ) from None
-    if root is not None and not isinstance(root, yaml.MappingNode):
-        raise GrandmaError(f"{file} holds no names with values. {remedy}")
-    return {} if root is None else _value(root, file, None)
+class Parameter(NamedTuple):
+    """What the library needs to know about a parameter."""
+
+    kind: ValueKind = ValueKind.PLAIN
+    choices: Callable[[], Collection[str]] | None = None  # for a path: the names that are not paths
+    files: str = "*"  # which files it reads, if its value is a folder
+    for_loader: bool = False  # it is passed on to `load_corpus`
+    makes_report: bool = False  # giving it turns a lesson into a report on the user's material
+    is_external: bool = False  # it names a user's code or a hub model, which may change unnoticed
+    affects_results: bool = True
 
 
-def _value(node: Any, file: str, name: str | None) -> Any:
-    if isinstance(node, yaml.SequenceNode):
-        return [_value(item, file, name) for item in node.value]
-    if isinstance(node, yaml.MappingNode):
-        found = {}
-        for key, item in node.value:
-            if str(key.value) in found:
-                raise GrandmaError(
-                    f"{file}, line {key.start_mark.line + 1}: {key.value!r} is given twice. Keep "
-                    "one."
-                )
-            found[str(key.value)] = _value(item, file, name or str(key.value))
-        return found
-    if node.tag.endswith(":null"):
-        return None
-    if node.style or name in (*_LABELS, *_VERBATIM):  # in quotes, or a name
-        return node.value
-    return meant(str(name), _YAML_WORDS.get(node.value.lower(), node.value))
+def _corpora() -> Collection[str]:
+    from grandma_lib.data.named import CORPORA
+
+    return CORPORA
+
+
+def _parsers() -> Collection[str]:
+    from grandma_lib.core.settings import GIVEN, PARSERS
+
+    return (*PARSERS, GIVEN)
+
+
+def _models() -> Collection[str]:
+    from grandma_lib.learn.models import neural_models
+
+    return neural_models()
+
+
+def _conditions() -> Collection[str]:
+    from grandma_lib.text.conditions import CONDITIONS
+
+    return CONDITIONS
+
+
+def _scores() -> Collection[str]:
+    from grandma_lib.study.records import SCORES
+
+    return SCORES
+
+
+PARAMETERS = {
+    "corpus": Parameter(ValueKind.PATH, _corpora, makes_report=True),
+    "text": Parameter(ValueKind.TEXT, for_loader=True),
+    "label": Parameter(ValueKind.TEXT, for_loader=True),
+    "group": Parameter(ValueKind.TEXT, for_loader=True),
+    "mapping": Parameter(ValueKind.LABELS, for_loader=True),
+    "split": Parameter(ValueKind.TEXT, for_loader=True),
+    "encoding": Parameter(ValueKind.TEXT, for_loader=True),
+    "trees": Parameter(ValueKind.TEXT, for_loader=True),
+    "language": Parameter(ValueKind.LANGUAGE, for_loader=True),
+    "unit": Parameter(for_loader=True),
+    "parser": Parameter(ValueKind.PATH, _parsers),
+    "sentence": Parameter(ValueKind.TEXT),
+    "vectors": Parameter(ValueKind.PATH, lambda: ("glove", "minilm", "multilingual")),
+    "encoder": Parameter(ValueKind.PATH, is_external=True),
+    "models": Parameter(ValueKind.NAMES, _models),
+    "conditions": Parameter(ValueKind.NAMES, _conditions),
+    "score": Parameter(choices=_scores),
+    "controls": Parameter(ValueKind.FLAG),
+    "encoders": Parameter(ValueKind.NAMES, is_external=True),
+    "items": Parameter(ValueKind.PATH),
+    "pairs": Parameter(ValueKind.PATH),
+    "recompute": Parameter(ValueKind.FLAG),
+    "runs": Parameter(ValueKind.PATH, files="*runs.csv", makes_report=True),
+    "examples": Parameter(ValueKind.PATH, _corpora),
+    "model": Parameter(ValueKind.PATH, makes_report=True, is_external=True),
+    "labels": Parameter(ValueKind.LABELS),
+    "workers": Parameter(affects_results=False),
+    "scheduler": Parameter(affects_results=False),
+    "out": Parameter(affects_results=False),
+}
+LOADER_PARAMETERS = [name for name, parameter in PARAMETERS.items() if parameter.for_loader]
+# An audit trains nothing, so it has no use for a split or for trees.
+AUDIT_LOADER_PARAMETERS = [name for name in LOADER_PARAMETERS if name not in ("split", "trees")]
+
+
+def parameter_named(name: str) -> Parameter:
+    """A parameter's line in the table. One that has no line is a plain value."""
+    return PARAMETERS.get(name, Parameter())

@@ -1,6 +1,5 @@
-"""Sentences and tables for a notebook's page, and tables for files. Text always stays text."""
+"""Sentences and tables for pages and for files. A user's text is never read as markup."""
 
-import hashlib
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from grandma_lib.core.cache import atomic_write
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.spreadsheets import csv_text
 from grandma_lib.show.fonts import latex_text
+from grandma_lib.show.ownership import seal_page
 
 _DOCUMENT = """<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -51,8 +51,8 @@ def say(headline: str, *details: str) -> Shown:
     """
     items = "".join(f"<li>{escape(detail)}</li>" for detail in details)
     style = "border-left:4px solid #0072b2;padding:2px 12px;max-width:52em"
-    listed = f"<ul>{items}</ul>" if items else ""
-    html = f'<div style="{style}"><p><b>{escape(headline)}</b></p>{listed}</div>'
+    bullets = f"<ul>{items}</ul>" if items else ""
+    html = f'<div style="{style}"><p><b>{escape(headline)}</b></p>{bullets}</div>'
     return Shown(html, "\n".join([headline, *details]))
 
 
@@ -62,7 +62,7 @@ def paragraph(text: str) -> Shown:
 
 
 def folded(headline: str, *details: str) -> Shown:
-    """Like `say`, but quiet, and with the details shown on a click."""
+    """A plain headline that shows its details when it is clicked."""
     items = "".join(f"<li>{escape(detail)}</li>" for detail in details)
     html = f"<details><summary>{escape(headline)}</summary><ul>{items}</ul></details>"
     return Shown(html, "\n".join([headline, *details]))
@@ -74,12 +74,14 @@ def together(*parts: Shown) -> Shown:
 
 
 def listed(parts: Sequence[str]) -> str:
-    """As in "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    """Join words into a list such as "a, b and c"."""
+    if len(parts) < 2:
+        return "".join(parts)
+    return f"{', '.join(parts[:-1])} and {parts[-1]}"
 
 
 def guarded(view: Callable[[], str]) -> str:
-    """A view's HTML or, where the user's input was at fault, the message in its place."""
+    """The HTML of a view or, if the user's input makes it fail, the error message."""
     try:
         html = view()
     except GrandmaError as error:
@@ -115,8 +117,8 @@ def table(frame: pd.DataFrame, digits: int = 3, longest: int = 300) -> Shown:
 
     def cell(side: str, text: object) -> str:
         words = escape(str(text)).replace("\n", " ")
-        whole = ";white-space:nowrap" if side == "right" else ""  # 110 must never read as 11
-        return f'<div style="text-align:{side}{whole}">{words}</div>'
+        no_wrap = ";white-space:nowrap" if side == "right" else ""  # 110 must never read as 11
+        return f'<div style="text-align:{side}{no_wrap}">{words}</div>'
 
     cells = pd.DataFrame({i: shown[i].map(partial(cell, side)) for i, side in enumerate(sides)})
     cells.columns = [
@@ -133,7 +135,7 @@ def _column_name(name: object) -> str:
 
 
 def _as_text(frame: pd.DataFrame, digits: int, longest: int | None = None) -> pd.DataFrame:
-    """Its columns are numbered, since two may have one name."""
+    """Each cell as text. The columns are numbered, because two of them may share a name."""
     rows = [
         [shown_as(value, digits, longest) for value in row] for row in frame.itertuples(index=False)
     ]
@@ -161,35 +163,25 @@ def table_file(frame: pd.DataFrame, ending: str) -> bytes:
     if ending == ".csv":
         return csv_text(frame).encode()
 
-    def printed(cell: object) -> str:
+    def escaped(cell: object) -> str:
         return f"{{{latex_text(str(cell))}}}"  # pandas' own escapes leave out < and [
 
-    header = frame.rename(columns=printed).columns  # of a MultiIndex, every level is renamed
+    header = frame.rename(columns=escaped).columns  # this renames every level of a MultiIndex
     header = header.set_names([None] * header.nlevels)
-    cells = _as_text(frame, 3).map(printed).set_axis(header, axis=1)
+    cells = _as_text(frame, 3).map(escaped).set_axis(header, axis=1)
     sides = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in frame.dtypes)
     text = cells.to_latex(index=False, column_format=sides, multicolumn_format="c")
     return re.sub(r"\\(top|mid|bottom)rule", r"\\hline", text).encode()
 
 
 def write_table(frame: pd.DataFrame, path: str | Path) -> None:
-    """CSV, or LaTeX if the name ends in .tex."""
+    """Write a table as CSV, or as LaTeX if the name ends in .tex."""
     with atomic_write(Path(path)) as scratch:
         scratch.write_bytes(table_file(frame, Path(path).suffix))
 
 
 def write_document(path: Path, title: str, body: str) -> None:
-    """A page that needs no other file. The body is HTML."""
+    """Write a page that needs no other file. The body is HTML."""
     page = _DOCUMENT.format(title=escape(title), body=body).encode(errors="replace")
     with atomic_write(path) as scratch:
-        scratch.write_bytes(page + _seal(page))
-
-
-def is_our_page(path: Path) -> bool:
-    """Whether `write_document` wrote this file, and nobody has changed it since."""
-    page, _, seal = path.read_bytes().rpartition(b"<!--")
-    return b"<!--" + seal == _seal(page)
-
-
-def _seal(page: bytes) -> bytes:
-    return f"<!-- {hashlib.sha256(page).hexdigest()} -->".encode()
+        scratch.write_bytes(seal_page(page))

@@ -1,6 +1,7 @@
-"""A report as one page and its tables. Only files that we wrote, and nobody changed, give way."""
+"""A report as one page with its tables beside it. The page lists the tables' checksums."""
 
-from html import escape
+import re
+from html import escape, unescape
 from pathlib import Path
 
 import pandas as pd
@@ -8,38 +9,40 @@ import pandas as pd
 from grandma_lib.core.cache import sha256_of
 from grandma_lib.core.files import require_closed, set_aside
 from grandma_lib.core.spreadsheets import write_csv
-from grandma_lib.show.page import is_our_page, write_document
+from grandma_lib.show.ownership import is_ours, set_aside_edited
+from grandma_lib.show.page import write_document
 
 
 def write_report(page: Path, title: str, body: str, tables: dict[str, pd.DataFrame | None]) -> Path:
     """Write a page, whose body is HTML, and beside it each table that is not None."""
     folder = page.parent
-    present = [name for name in (page.name, *tables) if (folder / name).exists()]
-    require_closed(folder, present)
-    if foreign := [name for name in present if not _is_ours(page, name)]:
-        set_aside(folder, foreign, f"{foreign[0]} was written or edited by you")
-    sums = ""
+    names = [page.name, *tables]
+    require_closed(folder, names)
+    set_aside_edited(folder, names, _listed_checksums(page))
+    items = ""
     for name, frame in tables.items():
         if frame is None:
             (folder / name).unlink(missing_ok=True)
         else:
             write_csv(frame, folder / name)
-            sums += f"<li>{escape(name)}: {sha256_of(folder / name)}</li>"
-    write_document(
-        page, title, f"{body}<h2>The full tables, with their SHA-256</h2><ul>{sums}</ul>"
-    )
+            items += f"<li>{escape(name)}: {sha256_of(folder / name)}</li>"
+    body += f"<h2>The full tables, with their SHA-256</h2><ul>{items}</ul>"
+    write_document(page, title, body)
     return page
 
 
 def withdraw_report(page: Path, tables: list[str], reason: str) -> None:
-    """After a failure, set an earlier report aside, lest it pass for the result."""
-    if ours := [name for name in (page.name, *tables) if _is_ours(page, name)]:
-        set_aside(page.parent, ours, reason)
+    """After a failure, set the earlier report aside, so that nobody takes it for the new one."""
+    folder = page.parent
+    checksums = _listed_checksums(page)
+    ours = [name for name in (page.name, *tables) if is_ours(folder / name, checksums.get(name))]
+    if ours:
+        set_aside(folder, ours, reason)
 
 
-def _is_ours(page: Path, name: str) -> bool:
-    """The page vouches for itself, and for each table by its sum."""
-    file = page.with_name(name)
-    if not (file.is_file() and page.is_file() and is_our_page(page)):
-        return False
-    return file == page or sha256_of(file).encode() in page.read_bytes()
+def _listed_checksums(page: Path) -> dict[str, str]:
+    """The tables' checksums by their names. We do not trust those on a page that was edited."""
+    if not is_ours(page):
+        return {}
+    items = re.findall(r"<li>([^<]+): ([0-9a-f]{64})</li>", page.read_text("utf-8"))
+    return {unescape(name): checksum for name, checksum in items}

@@ -16,17 +16,27 @@ def seconds(call: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def command(arguments: list[str], cache: str) -> tuple[float, float]:
-    """Seconds, and the peak of the summed resident gigabytes, of Python with these arguments."""
+def _bytes_used(process: psutil.Process) -> int:
+    """Its proportional set size (PSS), which divides shared libraries among their users.
+
+    Only Linux reports that. Elsewhere we count all of the resident memory.
+    """
+    return process.memory_full_info().pss if psutil.LINUX else process.memory_info().rss
+
+
+def command(
+    arguments: list[str], cache: str, python: str = sys.executable, cwd: str | None = None
+) -> tuple[float, float]:
+    """Run Python. Returns the seconds, and the peak gigabytes of all its processes together."""
     started = time.perf_counter()
     peak = 0
-    process = psutil.Popen([sys.executable, *arguments], env=os.environ | {"GRANDMA_CACHE": cache})
+    process = psutil.Popen([python, *arguments], env=os.environ | {"GRANDMA_CACHE": cache}, cwd=cwd)
     while process.poll() is None:
         with contextlib.suppress(psutil.Error):  # a child may end while it is being measured
             family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(member.memory_info().rss for member in family))
+            peak = max(peak, sum(map(_bytes_used, family)))
         with contextlib.suppress(psutil.TimeoutExpired):
-            process.wait(0.25)
+            process.wait(0.5)  # reading the PSS takes time from the command that we measure
     if process.returncode:
         sys.exit(f"{arguments} failed.")
     return time.perf_counter() - started, peak / 2**30

@@ -1,18 +1,48 @@
 """Helpers for the tests of `grandma run`."""
 
+from pathlib import Path
+
+import nbformat
+from nbformat.v4 import new_code_cell, new_notebook
+
 from grandma_lib.cli import main
+
+# It writes a table, and then fails if it is told to. Each run leaves a line in `log`.
+WRITER = """
+import os, pathlib
+out = pathlib.Path(os.environ["GRANDMA_OUT"], "tables")
+out.mkdir(exist_ok=True)
+(out / f"{NAME}.csv").write_text(f"{corpus} {epochs}")
+with open("log", "a") as log:
+    print(NAME, corpus, file=log)
+assert not os.path.exists(f"break {NAME}")
+if os.path.exists(f"interrupt {corpus}"):
+    raise KeyboardInterrupt
+"""
+
+
+def write_notebook(name, code, parameters="corpus = None\nepochs = 1", **metadata):
+    cells = [
+        new_code_cell(parameters, metadata={"tags": ["parameters"]}),
+        new_code_cell(code, metadata={"tags": ["answer"]}),
+    ]
+    nbformat.write(new_notebook(cells=cells, metadata={"grandma": metadata}), f"{name}.ipynb")
 
 
 def run(*arguments):
     return main(["run", *arguments])
 
 
+def log():
+    return Path("log").read_text().splitlines()
+
+
 def tables(out):
-    return {path.name: path.read_text() for path in out.glob("tables/*")}
+    return {path.name: path.read_text() for path in Path(out).glob("tables/*")}
 
 
-def write_reviews(path, loud):
-    """`!` gives the class away if `loud`. A title and empty rows shift the rows in the file."""
-    rows = [f"Dish {i} was there{'!' if loud and i % 2 else '.'},{'ab'[i % 2]}" for i in range(120)]
-    path.parent.mkdir(exist_ok=True)
-    path.write_text("\n".join(["Review,Verdict", *rows[:5], ",", *rows[5:]]))
+def contents(out):
+    """Every file of an output folder, apart from the hidden ones and the failed notebook."""
+    files = [path for path in Path(out).rglob("*") if path.is_file()]
+    ignored = {".lock", ".unfinished", "_failed"}
+    return {path: path.read_bytes() for path in files if ignored.isdisjoint(path.parts)}

@@ -1,203 +1,142 @@
-"""Batch reruns: output folders, their records, and many corpora under one command."""
+"""`grandma run --each`: many runs under one command, and their results side by side."""
 
 import os
-import shutil
-import subprocess
-import sys
+from pathlib import Path
 
 import nbformat
 import pandas as pd
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 import grandma_lib as gl
-from grandma_lib.batch.record import read_record
+from grandma_lib.batch.index import write_batch_index
+from grandma_lib.batch.record import BatchMember, BatchRecord, FolderRecord, read_record
 from grandma_lib.cli import main
 from grandma_lib.core.cache import sha256_of
-from tests.batch.support import run, tables, write_reviews
-from tests.support import ROOT, dead_links, grandma, python, until
+from tests.batch.support import log, run, tables
+from tests.support import dead_links
+
+pytestmark = pytest.mark.usefixtures("without_kernels")
+OUT = Path("out")
+
+
+def each(*corpora):
+    return run("a.ipynb", "--each", "corpus", *corpora)
+
+
+def folders():
+    return [member.folder for member in read_record(OUT).members]
+
+
+def index():
+    return (OUT / "index.html").read_text("utf-8")
+
+
+def write_reviews(path, loud):
+    """`!` gives the class away if `loud`. An empty row shifts the rows in the file."""
+    rows = [f"Dish {i} was there{'!' if loud and i % 2 else '.'},{'ab'[i % 2]}" for i in range(120)]
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("\n".join(["Review,Verdict", *rows[:5], ",", *rows[5:]]))
 
 
 @pytest.mark.slow
-def test_three_corpora_one_bad_and_a_kill(folder):
-    write_reviews(folder / "2023/reviews.csv", loud=True)
-    write_reviews(folder / "2024/reviews.csv", loud=False)
-    (folder / "bad.csv").write_text("text,label\nonly one class,a\n")
-    (folder / "s.yaml").write_text("profile: smoke\nmodels: [bigru_attn]\nrows: 100\nworkers: 1\n")
-    arguments = ["run", "04_ablation", "-f", "s.yaml", "--each", "corpus"]
-    arguments += ["2023/reviews.csv", "bad.csv", "2024/reviews.csv"]
-    out = folder / "out"
-    command = [sys.executable, "-m", "grandma_lib.cli", *arguments]
-    first = subprocess.Popen(command, start_new_session=True)
-    try:
-        until(lambda: list(out.glob("2024-reviews/.unfinished/tables/04_runs.csv")))
-    finally:
-        first.kill()
-        first.wait()
-    assert not list(out.glob("2024-reviews/[!.]*"))
-    assert set(gl.load_runs(out)["corpus"]) == {"reviews"}
-    assert "It has not finished" in (out / "index.html").read_text("utf-8")
-    finished = (out / "2023-reviews/04_ablation.html").stat().st_mtime_ns
-
-    again = grandma(*arguments)
-    assert again.returncode == 1
-    assert again.stderr.splitlines()[-1].startswith("  corpus = bad.csv: 04_ablation: ")
-    assert (out / "2023-reviews/04_ablation.html").stat().st_mtime_ns == finished
-    runs = gl.load_runs(out)
+def test_the_ablation_on_three_corpora_of_which_one_is_bad(capsys):
+    write_reviews(Path("2023/reviews.csv"), loud=True)
+    write_reviews(Path("2024/reviews.csv"), loud=False)
+    Path("bad.csv").write_text("text,label\nonly one class,a\n")
+    Path("s.yaml").write_text("profile: smoke\nmodels: [bigru_attn]\nrows: 100\nworkers: 1\n")
+    corpora = ["2023/reviews.csv", "bad.csv", "2024/reviews.csv"]
+    assert run("04_ablation", "-f", "s.yaml", "--each", "corpus", *corpora) == 1
+    assert capsys.readouterr().err.splitlines()[-1].startswith("  corpus = bad.csv: 04_ablation: ")
+    runs = gl.load_runs(OUT)
     assert runs["corpus"].value_counts().to_dict() == {"2023-reviews": 8, "2024-reviews": 8}
-    index = (out / "index.html").read_text("utf-8")
-    assert "2 of 3 runs finished" in index and index.count("Failed.") == 1 and "<img" in index
-    assert index.count("href=") == 4 and dead_links(out) == []
+    assert "2 of 3 runs finished" in index() and index().count("Failed.") == 1
+    assert "<img" in index() and index().count("href=") == 4 and dead_links(OUT) == []
 
-    page = (out / "2024-reviews/04_ablation.html").read_text("utf-8")
-    assert sha256_of(folder / "2024/reviews.csv") in page and "Verdict" in page and "torch " in page
-    executed = nbformat.read(out / "2024-reviews/04_ablation.ipynb", 4)
-    assert executed.metadata.papermill.input_path == "04_ablation.ipynb"
-    said = pd.read_csv(out / "2024-reviews/tables/04_predictions.csv")
-    joined = said.join(pd.read_csv("2024/reviews.csv"), on="source_row")
+    page = (OUT / "2024-reviews/04_ablation.html").read_text("utf-8")
+    assert sha256_of(Path("2024/reviews.csv")) in page and "Verdict" in page and "torch " in page
+    predictions = pd.read_csv(OUT / "2024-reviews/tables/04_predictions.csv")
+    joined = predictions.join(pd.read_csv("2024/reviews.csv"), on="source_row")
     assert (joined["label"] == joined["Verdict"]).all()
 
-    assert grandma("run", "06_study", "-p", "runs", "out").returncode == 0
-    study = (out / "06_study.html").read_text("utf-8")
-    assert "2023-reviews" in study and "2024-reviews" in study
-    assert "06_study.html" in (out / "index.html").read_text("utf-8")
+    assert run("06_study", "-p", "runs", "out") == 0
+    contrasts = pd.read_csv(OUT / "tables/06_contrasts.csv")
+    assert set(contrasts["corpus"]) == {"2023-reviews", "2024-reviews"}
+    assert "06_study.html" in index()
 
 
-@pytest.mark.slow
-def test_other_settings_set_a_run_aside_with_a_word(folder, capsys):
-    out = folder / "out"
-    assert run("a.ipynb", "-p", "corpus", "x") == run("b.ipynb", "-p", "corpus", "x") == 0
-    assert run("a.ipynb", "-p", "corpus", "x") == 0
-    assert tables(out) == {"a.csv": "x 1", "b.csv": "x 1"} and not (out / "_earlier").exists()
-    assert run("a.ipynb", "-p", "corpus", "y") == 0
-    assert "because corpus was 'x'" in capsys.readouterr().err
-    assert tables(out) == {"a.csv": "y 1"} and not (out / "b.html").exists()
-    assert tables(out / "_earlier/1") == {"a.csv": "x 1", "b.csv": "x 1"}
+def test_an_interrupted_batch_shows_only_its_finished_runs_and_resumes(as_if_packaged):
+    Path("interrupt y").touch()
+    assert each("x", "y") == 130
+    assert tables(OUT / "x") and not list(OUT.glob("y/[!.]*"))
+    assert "It has not finished" in index()
+    os.remove("interrupt y")
+    assert each("x", "y") == 0
+    assert log() == ["a x", "a y", "a y"] and "2 of 2 runs finished" in index()
 
 
-@pytest.mark.slow
-def test_a_failed_run_shows_nothing_and_resumes(folder, capsys, monkeypatch):
-    as_if_ours = {name: folder / f"{name}.ipynb" for name in "ab"}  # a user's own are always redone
-    monkeypatch.setattr("grandma_lib.batch.record.packaged", lambda: as_if_ours)
-    out = folder / "out"
-    assert run("a.ipynb", "b.ipynb", "-p", "corpus", "x") == 0
-    (folder / "break b").touch()
-    assert run("a.ipynb", "b.ipynb", "-p", "corpus", "y") == 1
-    assert tables(out) == {"a.csv": "x 1", "b.csv": "x 1"}
-    assert str(out.relative_to(folder) / "_failed" / "b.ipynb") in capsys.readouterr().err
-    (folder / "break b").unlink()
-    assert run("a.ipynb", "b.ipynb", "-p", "corpus", "y") == 0
-    assert tables(out) == {"a.csv": "y 1", "b.csv": "y 1"} and not (out / "_failed").exists()
-    assert (folder / "log").read_text().splitlines()[2:] == ["a y", "b y", "b y"]
-
-
-@pytest.mark.slow
-def test_a_changed_file_is_another_run_and_cannot_be_repeated(folder, capsys):
-    (folder / "x.csv").write_text("one")
-    (folder / "s.yaml").write_text("corpus: x.csv\nepochs: 2\n", "utf-16")
-    assert run("a.ipynb", "-f", "s.yaml", "-p", "epochs", "3") == 0
-    os.chdir(folder / "out")
-    assert main(["repeat", ".", "--out", "../again"]) == 0
-    os.chdir(folder)
-    assert tables(folder / "again") == tables(folder / "out") == {"a.csv": "x.csv 3"}
-    (folder / "x.csv").write_text("two")
-    assert main(["repeat", "out"]) == 1
-    assert "x.csv has changed since" in capsys.readouterr().err
-    assert run("a.ipynb", "-f", "s.yaml", "-p", "epochs", "3") == 0
-    assert "because x.csv has changed" in capsys.readouterr().err
-
-
-@pytest.mark.slow
-def test_a_batch_grows_repeats_and_gives_way_to_other_settings(folder):
-    out = folder / "out"
-
-    def members():
-        return [member.folder for member in read_record(out).batch.members]
-
+def test_a_batch_grows_repeats_and_gives_way_to_other_settings():
     assert run("a.ipynb", "--each", "epochs", "2", "0") == 1
     assert run("a.ipynb", "--each", "epochs", "3") == 0
-    assert members() == ["epochs-2", "epochs-3"] and tables(out / "epochs-3") == {"a.csv": "None 3"}
+    assert folders() == ["epochs-2", "epochs-3"] and tables(OUT / "epochs-3") == {"a.csv": "None 3"}
     assert main(["repeat", "out"]) == 0
-    assert len((folder / "log").read_text().splitlines()) == 4
+    assert len(log()) == 4
     assert run("a.ipynb", "-p", "corpus", "y", "--each", "epochs", "3") == 0
-    assert members() == ["epochs-3"] and tables(out / "_earlier/1/epochs-2")
+    assert folders() == ["epochs-3"] and tables(OUT / "_earlier/1/epochs-2")
 
 
-@pytest.mark.slow
-def test_a_folder_with_no_record_and_the_users_own_files_are_kept(folder):
-    out = folder / "out"
-    assert run("a.ipynb", "-p", "corpus", "x") == 0
-    (out / "run.json").unlink()
-    (out / "index.html").write_text("mine")
-    (out / "notes.txt").write_text("mine")
-    assert run("a.ipynb", "-p", "corpus", "y") == 0
-    kept = {path.name: path.read_text("utf-8") for path in out.glob("_earlier/*/**/*.*")}
-    assert (kept["index.html"], kept["a.csv"]) == ("mine", "x 1") and "a.ipynb" in kept
-    assert (out / "notes.txt").read_text() == "mine"
+def test_a_batch_keeps_what_a_failure_or_a_refusal_does_not_concern():
+    Path("books").mkdir()
+    Path("books/data.txt").write_text("one")
+    options = ["--each", "corpus", "books", "--out", "."]
+    assert run("a.ipynb", *options) == 0
+    assert os.listdir("books") == ["data.txt"] and tables("books-1")
+    Path("books/data.txt").write_text("two")
+    assert main(["repeat", "."]) == 1 and tables("books-1")
+    Path("books/data.txt").write_text("one")
+    Path("break b").touch()
+    assert run("b.ipynb", *options) == 1 and list(tables("books-1")) == ["a.csv"]
 
 
-@pytest.mark.parametrize(
-    ("text", "arguments", "message"),
-    [
-        ("epoch: 3", [], "Did you mean 'epochs'"),
-        ("- a\n- b", [], "no names with values"),
-        ("a: [", [], "is not YAML"),
-        ("epochs: 1\nepochs: 2", [], "'epochs' is given twice"),
-        ("", ["-p", "epochs", "1,000"], "one number or a list"),
-        ("", ["--each", "corpus"], "a name and its values"),
-        ("", ["--each", "corpos", "x"], "Did you mean 'corpus'"),
-    ],
-)
-def test_a_mistake_is_named_before_anything_runs(folder, capsys, text, arguments, message):
-    (folder / "s.yaml").write_text(text)
-    assert run("a.ipynb", "-f", "s.yaml", *arguments) == 1
-    assert message in capsys.readouterr().err and not (folder / "log").exists()
+def test_a_member_that_fails_on_a_rerun_loses_its_old_results():
+    assert each("x", "y") == 0
+    Path("break a").touch()
+    assert each("x") == 1
+    assert not list(OUT.glob("x/*.html")) and not tables(OUT / "x") and "x/a.html" not in index()
+    assert tables(OUT / "x/_earlier/1") == {"a.csv": "x 1"} and tables(OUT / "y")
 
 
-@pytest.mark.slow
-def test_plain_papermill_writes_to_out_and_mixes_nothing(folder):
-    def papermill(file):
-        notebook = ROOT / "notebooks/01_data.ipynb"
-        given = ["-p", "corpus", file, "-p", "out", "mine"]
-        return python("-m", "papermill", notebook, "done.ipynb", *given)
-
-    write_reviews(folder / "x.csv", loud=True)
-    shutil.copy("x.csv", "y.csv")
-    assert papermill("x.csv").returncode == 0
-    assert (folder / "mine/figures/01_marks.png").is_file() and "01_corpus.tex" in tables(
-        folder / "mine"
-    )
-    [record] = read_record(folder / "mine").notebooks.values()
-    assert record.sums == {"x.csv": sha256_of(folder / "x.csv")}
-    assert record.columns == {"text": "Review", "label": "Verdict"}
-    assert "when corpus was 'x.csv'" in papermill("y.csv").stderr
-    assert "plain papermill" in grandma("repeat", "mine").stderr
+def test_each_file_gets_one_folder_however_its_path_is_written():
+    assert each("2023/a.csv", os.path.abspath("2023/a.csv"), "समीक्षा.csv") == 0
+    assert each("./2023/a.csv") == 0
+    assert folders() == ["a", "समीक्षा"] and read_record(OUT).members[0].value == "2023/a.csv"
 
 
-@pytest.mark.slow
-def test_editing_the_parameters_cell_is_another_run(folder, capsys):
-    for corpus in ("x", "y"):
-        notebook = nbformat.read("a.ipynb", 4)
-        notebook.cells[0].source = f'corpus = "{corpus}"  # mine\nepochs = 1'
-        nbformat.write(notebook, "a.ipynb")
-        assert run("a.ipynb") == 0
-    assert "because corpus was 'x'" in capsys.readouterr().err
-    assert tables(folder / "out/_earlier/1") == {"a.csv": "x 1"}
+def write_index(each, names):
+    members = [BatchMember(name, name, "") for name in names]
+    FolderRecord(batch=BatchRecord(each, {}, members)).write(OUT)
+    write_batch_index(OUT)
 
 
-@pytest.mark.slow
-def test_a_batch_keeps_what_a_failure_or_a_refusal_does_not_concern(folder):
-    (folder / "books").mkdir()
-    (folder / "books/data.txt").write_text("one")
-    each = ["--each", "corpus", "books", "--out", "."]
-    assert run("a.ipynb", *each) == 0
-    assert os.listdir("books") == ["data.txt"] and tables(folder / "books-1")
-    (folder / "books/data.txt").write_text("two")
-    assert main(["repeat", "."]) == 1 and tables(folder / "books-1")
-    (folder / "books/data.txt").write_text("one")
-    (folder / "break b").touch()
-    assert run("b.ipynb", *each) == 1 and list(tables(folder / "books-1")) == ["a.csv"]
-    (folder / "break a").touch()
-    (folder / "books/data.txt").write_text("two")
-    assert run("a.ipynb", *each) == 1 and not tables(folder / "books-1")
-    assert tables(folder / "books-1/_earlier/1") == {"a.csv": "books 1"}
-    assert "books-1/a.html" not in (folder / "index.html").read_text("utf-8")
+def test_a_batch_of_audits_shows_flip_rates_and_accuracies_side_by_side():
+    flips = {"change": "stripped", "changed": 80, "flips": 8, "flip_rate": 0.1}
+    flips |= {"flip_low": 0.05, "flip_high": 0.19}
+    accuracy = {"score": "accuracy", "model_score": 0.9, "difference": -0.07, "low": -0.12}
+    accuracy |= {"high": -0.02, "verdict": "hurts", "within_margin": False}
+    audits = {"scored": flips | accuracy, "unlabelled": flips, "blank": flips | {"flip_rate": None}}
+    for name, row in audits.items():
+        (OUT / name / "tables").mkdir(parents=True)
+        pd.DataFrame([row]).to_csv(OUT / name / "tables/07_audit.csv", index=False)
+    write_index("model", audits)
+    scored, unlabelled, blank = index().split("<tr>")[-3:]
+    assert all(part in scored for part in ("8 of 80: 10.0%", "90.0%", "83.0%", "−7.0", "hurts"))
+    assert "8 of 80: 10.0%" in unlabelled and "nan" not in unlabelled and "%" not in blank
+
+
+def test_a_batch_of_quick_answers_repeats_each_headline():
+    shown = new_output("display_data", {"text/plain": "The <marks> are already gone."})
+    cell = new_code_cell(metadata={"tags": ["answer"]}, outputs=[shown])
+    (OUT / "a").mkdir(parents=True)
+    nbformat.write(new_notebook(cells=[cell]), OUT / "a/00_ask.ipynb")
+    write_index("corpus", ["a"])
+    assert "The &lt;marks&gt; are already gone." in index()

@@ -3,14 +3,13 @@
 import os
 from pathlib import Path
 
-import nbformat
 import pandas as pd
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook
 
 import grandma_lib as gl
 from grandma_lib.cli import main
 from grandma_lib.show.reports import write_report
+from tests.batch.support import contents, write_notebook
 
 WRITER = """
 import os, pathlib
@@ -32,17 +31,11 @@ def lock(patch, locked):
         patch.setattr(os, name, refusing(getattr(os, name)))
 
 
-def contents(folder):
-    files = [path for path in folder.rglob("*") if path.is_file()]
-    return {path: path.read_bytes() for path in files if "/." not in path.as_posix()}
-
-
-@pytest.mark.slow
 @pytest.mark.parametrize("how", ["-p", "--each"])
-def test_a_locked_table_stops_a_run_before_anything_moves(tmp_path, monkeypatch, capsys, how):
-    monkeypatch.chdir(tmp_path)
-    parameters = new_code_cell("corpus = None\nepochs = 1", metadata={"tags": ["parameters"]})
-    nbformat.write(new_notebook(cells=[parameters, new_code_cell(WRITER)]), "a.ipynb")
+def test_a_locked_table_stops_a_run_before_anything_moves(
+    without_kernels, monkeypatch, capsys, how
+):
+    write_notebook("a", WRITER)
     command = ["run", "a.ipynb", how, "corpus", "x"]
     assert main(command) == 0
     [table] = Path("out").rglob("b.csv")

@@ -4,11 +4,13 @@ import json
 
 import pytest
 
-import grandma_lib as gl
 from grandma_lib.batch.record import read_record
 from grandma_lib.cli import main
+from grandma_lib.core.cache import key_of, sha256_of
 from tests.batch.support import run, tables
 from tests.support import dead_links
+
+pytestmark = pytest.mark.usefixtures("without_kernels")
 
 
 def write_format_1_batch(out):
@@ -34,7 +36,6 @@ def write_format_1_batch(out):
     (out / "batch.json").write_text(json.dumps(batch))
 
 
-@pytest.mark.slow
 def test_a_format_1_batch_grows_and_is_repeated_and_loses_nothing(tmp_path):
     out = tmp_path / "out"
     write_format_1_batch(out)
@@ -45,10 +46,27 @@ def test_a_format_1_batch_grows_and_is_repeated_and_loses_nothing(tmp_path):
     assert tables(out / "x/_earlier/1") == {"a.csv": "the earlier result"}
 
 
-def test_a_format_1_folder_of_plain_papermill_takes_no_other_settings(tmp_path, run_cell):
-    (tmp_path / "mine/tables").mkdir(parents=True)
-    (tmp_path / "mine/tables/01_corpus.csv").write_text("the earlier result")
-    record = {"format": 1, "parameters": {"rows": 50}, "sums": {}, "versions": {}, "columns": {}}
-    (tmp_path / "mine/settings.json").write_text(json.dumps(record))
-    with pytest.raises(gl.GrandmaError, match="from when rows was 50"):
-        gl.start({"rows": 60, "out": "mine"})
+def test_a_format_1_digest_of_a_folder_still_tells_whether_it_has_changed(tmp_path):
+    write_format_1_batch(tmp_path / "out")
+    (tmp_path / "x").mkdir()
+    (tmp_path / "x/data.txt").write_text("one")
+    path = tmp_path / "out/x/run.json"
+    stored = json.loads(path.read_text())
+    digest = key_of([("x", "data.txt", sha256_of(tmp_path / "x/data.txt"))])
+    stored["notebooks"]["a"]["sums"] = {"x": digest}
+    path.write_text(json.dumps(stored))
+    assert main(["repeat", "out", "--out", "again"]) == 0
+    (tmp_path / "x/data.txt").write_text("three")
+    assert main(["repeat", "out", "--out", "again"]) == 1
+
+
+def test_a_folder_with_no_record_and_the_users_own_files_are_kept(tmp_path):
+    out = tmp_path / "out"
+    assert run("a.ipynb", "-p", "corpus", "x") == 0
+    (out / "run.json").unlink()
+    (out / "index.html").write_text("mine")
+    (out / "notes.txt").write_text("mine")
+    assert run("a.ipynb", "-p", "corpus", "y") == 0
+    kept = {path.name: path.read_text("utf-8") for path in out.glob("_earlier/*/**/*.*")}
+    assert (kept["index.html"], kept["a.csv"]) == ("mine", "x 1") and "a.ipynb" in kept
+    assert (out / "notes.txt").read_text() == "mine"
