@@ -1,13 +1,12 @@
 """What each change does to a model's accuracy, on the texts that have labels."""
 
-from collections.abc import Iterable
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from grandma_lib.audit.adapter import Outcome
+from grandma_lib.audit.adapter import Measurement
+from grandma_lib.audit.result import AuditResult
 from grandma_lib.data.corpus import UNLABELLED, Corpus
 from grandma_lib.stats.arms import DOMINANT, has_learned
 from grandma_lib.stats.contrasts import adjusted
@@ -19,23 +18,14 @@ _COMPARISON = ["difference", "low", "high", "verdict", "low_90", "high_90", "wit
 _BY_CLASS = ["change", "label", "texts", "recall", "difference", "low", "high"]
 
 
-class Accuracy(NamedTuple):
-    """A model's accuracy before and after each change."""
-
-    original: float  # plain accuracy on the unchanged texts
-    majority: float  # the score of always predicting the most common class
-    by_change: pd.DataFrame
-    by_class: pd.DataFrame
-
-
-def accuracy_under(
-    outcome: Outcome, corpus: Corpus, changes: Iterable[str], margin: float
-) -> Accuracy:
-    """Each change's paired difference from the original texts, overall and in each class."""
+def add_accuracy(
+    result: AuditResult, measurement: Measurement, corpus: Corpus, margin: float
+) -> None:
+    """Add each change's paired difference from the original texts, overall and in each class."""
     truth = corpus.frame["label"].to_numpy(dtype=object)
     labelled = truth != UNLABELLED
     groups = groups_of(corpus)
-    correct = (outcome.predictions == truth).astype(float)
+    correct = (measurement.predictions == truth).astype(float)
     masks = {label: truth == label for label in corpus.classes}
     weights = {
         "accuracy": labelled / labelled.sum(),
@@ -46,42 +36,43 @@ def accuracy_under(
     if majority >= DOMINANT:
         score = "balanced_accuracy"
         majority = 1 / len(masks)
-    original = _compared(correct, weights[score], groups, 0)
+    original = _interval(correct, weights[score], groups, 0)
     learned = has_learned(original, majority)
 
     rows = []
     class_rows = []
-    for change in changes:
-        trials = outcome.trials[outcome.trials["change"] == change]
+    for change in result.table["change"]:
+        trials = measurement.trials[measurement.trials["change"] == change]
         altered = trials["row"].to_numpy()
-        gain = np.zeros(len(truth))
-        gain[altered] = (trials["after"].to_numpy() == truth[altered]) - correct[altered]
-        found = _compared(gain, weights[score], groups, margin)
-        if not labelled[altered].any():
-            found = replace(judge(Estimate(0, np.nan, np.nan), margin), withheld=Verdict.SAME_INPUT)
-        row = {name: _mean(correct + gain, weights[name]) for name in weights} | vars(found)
-        row |= {"verdict": found.verdict, "learned": learned}
-        rows.append(row | {"within_margin": found.within_margin and learned})
+        correct_after = correct.copy()
+        correct_after[altered] = trials["after"].to_numpy() == truth[altered]
+        gain = correct_after - correct
+        if labelled[altered].any():
+            effect = _interval(gain, weights[score], groups, margin)
+        else:
+            effect = judge(Estimate(0, np.nan, np.nan), margin)
+            effect = replace(effect, withheld=Verdict.SAME_INPUT)
+        row = {name: _mean(correct_after, weights[name]) for name in weights} | vars(effect)
+        row |= {"verdict": effect.verdict, "learned": learned}
+        rows.append(row | {"within_margin": effect.within_margin and learned})
         for label, mask in masks.items():
-            one = _compared(gain, mask / mask.sum(), groups, margin)
+            effect = _interval(gain, mask / mask.sum(), groups, margin)
             recall = correct[mask].mean()
             class_rows.append(
-                (change, label, mask.sum(), recall, one.difference, one.low, one.high)
+                (change, label, mask.sum(), recall, effect.difference, effect.low, effect.high)
             )
     by_change = adjusted(pd.DataFrame(rows))[[*weights, *_COMPARISON]]
-    return Accuracy(
-        _mean(correct, weights["accuracy"]),
-        majority,
-        by_change.assign(score=score, model_score=original.difference),
-        pd.DataFrame(class_rows, columns=_BY_CLASS),
-    )
+    result.table = result.table.join(by_change.assign(score=score, model_score=original.difference))
+    result.by_class = pd.DataFrame(class_rows, columns=_BY_CLASS)
+    result.accuracy = _mean(correct, weights["accuracy"])
+    result.majority = majority
 
 
 def _mean(values: np.ndarray, weights: np.ndarray) -> float:
     return round(float(weights @ values), 12)  # so that a perfect score is 1, and no more
 
 
-def _compared(
+def _interval(
     values: np.ndarray, weights: np.ndarray, groups: np.ndarray, margin: float
 ) -> Comparison:
     """A weighted mean over rows, with an interval in which a group of rows counts once."""

@@ -1,4 +1,4 @@
-"""What every kind of model has in common: how it is called, and what an audit gets from it."""
+"""The base classes of every kind of model: how it is called, and what an audit gets from it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -9,19 +9,21 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from grandma_lib.audit.answers import Answers
+from grandma_lib.audit.answers import Answers, concatenate
+from grandma_lib.audit.flips import with_noise_control
 from grandma_lib.audit.labels import Labels, Matching
 from grandma_lib.core.errors import GrandmaError, counted, require_text, shortened
 from grandma_lib.core.progress import progress
 
 Call: TypeAlias = Callable[[list[str]], Any]
-Matcher: TypeAlias = Callable[[Answers], Matching]
+MatchLabels: TypeAlias = Callable[[Answers], Matching]
+KINDS: dict[str, type["Adapter"]] = {}  # each subclass that sets `kind` adds itself
 _BATCH = 256  # texts in one call of the model
 
 
 @dataclass
-class Outcome:
-    """What a model made of an audit's texts.
+class Measurement:
+    """A model's answers to an audit's texts.
 
     Attributes:
         trials: A row for each changed text, with the answer `before` and `after` the change, and
@@ -48,16 +50,20 @@ class Adapter(ABC):
     kind: ClassVar[str]  # the value of `answers` that selects this class
     gives: ClassVar[str]  # completes "The model gives ..."
     flips_when: ClassVar[str]  # completes "A text flips if ..."
-    answer: ClassVar[str] = "prediction"  # what the report calls one answer
+    answer_noun: ClassVar[str] = "prediction"  # what the report calls one answer
     takes_threshold: ClassVar[bool] = False
 
     name: str
     call: Call
-    threshold: float | None = None
-    too_long: Callable[[list[str]], int] = lambda texts: 0  # how many of them it truncates
+    threshold: float = 0.5
+    count_truncated: Callable[[list[str]], int] = lambda texts: 0
+
+    def __init_subclass__(cls) -> None:
+        if "kind" in vars(cls):
+            KINDS[cls.kind] = cls
 
     @abstractmethod
-    def compare(self, texts: list[str], trials: pd.DataFrame, match: Matcher) -> Outcome:
+    def measure(self, texts: list[str], trials: pd.DataFrame, match: MatchLabels) -> Measurement:
         """Ask the model about the original texts, and about the changed text of each trial."""
 
     def why_no_accuracy(self, labels: Labels) -> str:
@@ -69,16 +75,89 @@ class Adapter(ABC):
         """What else the report says about a row of its table, by heading."""
         return {}
 
-    def batches(
-        self, texts: Iterable[str], call: Call | None = None
-    ) -> Iterator[tuple[list[str], Any]]:
-        """The distinct texts in batches of similar length, each with what the model returned."""
+    def batches(self, texts: Iterable[str], call: Call) -> Iterator[tuple[list[str], Any]]:
+        """The distinct texts in batches of similar length, each with what `call` returned."""
         distinct = sorted(dict.fromkeys(map(require_text, texts)), key=len)
         with progress(len(distinct), "asking the model") as bar:
             for start in range(0, len(distinct), _BATCH):
                 batch = distinct[start : start + _BATCH]
-                yield batch, call_model(self.name, call or self.call, batch)
+                yield batch, call_model(self.name, call, batch)
                 bar.update(len(batch))
+
+
+class Predictor(Adapter):
+    """A model that answers each text by itself. A text flips if its answer changes."""
+
+    @abstractmethod
+    def parse(self, output: Any, texts: pd.Index) -> Answers:
+        """The answers in an output that has one entry for each text. Any other is refused."""
+
+    def swing(self, differences: np.ndarray) -> np.ndarray:
+        """How far each answer moved, from the absolute change in each of its numbers."""
+        return differences.max(1, initial=0)
+
+    def support(self, answers: Answers) -> pd.DataFrame:
+        """How strongly the model supports each label for each text."""
+        return answers.chosen.astype(float) if answers.shares is None else answers.shares
+
+    def annotate(self, measurement: Measurement, answers: Answers) -> None:
+        """Add to a measurement whatever is particular to this kind of answer."""
+
+    def answers(self, texts: Iterable[str]) -> Answers:
+        """The model's answer for each distinct text."""
+        batches = self.batches(texts, self.call)
+        return concatenate([self.read(output, batch) for batch, output in batches])
+
+    def read(self, output: Any, texts: list[str]) -> Answers:
+        """The answers in what the model returned for one batch."""
+        if isinstance(output, Answers):
+            return output
+        if isinstance(output, str | Mapping):
+            output = [output]
+        if issparse(output):
+            output = output.toarray()
+        if len(output) != len(texts):
+            raise GrandmaError(
+                f"The model {self.name} gave {counted(len(output), 'answer')} for "
+                f"{counted(len(texts), 'text')}. It must return one for each, in the same order."
+            )
+        return self.parse(output, pd.Index(texts, dtype=object))
+
+    def measure(self, texts: list[str], trials: pd.DataFrame, match: MatchLabels) -> Measurement:
+        answers = self.answers(texts)
+        if answers.shares is not None:  # all labels are known, so refuse a mismatch early
+            match(answers)
+        unasked = trials["changed_text"][~trials["changed_text"].isin(answers.chosen.index)]
+        if len(unasked):
+            answers = concatenate([answers, self.answers(unasked)])
+        matching = match(answers)
+        before = answers.in_words(matching.names)
+
+        def compare(trials: pd.DataFrame, later: Answers) -> pd.DataFrame:
+            after = later.in_words(matching.names)
+            return trials.assign(
+                before=before.loc[trials["text"]].to_numpy(),
+                after=after.loc[trials["changed_text"]].to_numpy(),
+                swing=self._swings(trials, answers, later),
+            )
+
+        trials = with_noise_control(
+            compare(trials, answers),
+            texts,
+            lambda repeats: compare(repeats, self.answers(repeats["text"])),
+        )
+        predictions = before.loc[texts].to_numpy()
+        measurement = Measurement(trials, predictions, matching.comparable, matching.notes)
+        self.annotate(measurement, answers)
+        return measurement
+
+    def _swings(self, trials: pd.DataFrame, first: Answers, later: Answers) -> Any:
+        if first.shares is None or later.shares is None:
+            return np.nan
+        before = first.shares.loc[trials["text"]]
+        after = later.shares.loc[trials["changed_text"]]
+        after = after.reindex(columns=before.columns, fill_value=0)
+        return self.swing(np.abs(before.to_numpy() - after.to_numpy()))
 
 
 def call_model(name: str, call: Call, texts: list[str]) -> Any:
@@ -88,7 +167,7 @@ def call_model(name: str, call: Call, texts: list[str]) -> Any:
     except GrandmaError:
         raise
     except Exception as error:  # the user's own model may raise anything
-        failing = _narrowed(call, texts, type(error))
+        failing = _bisect(call, texts, type(error))
         where = counted(len(texts), "text")
         cause = f"{type(error).__name__}: {str(error)[:200]}"
         if len(failing) > 1:
@@ -103,15 +182,17 @@ def call_model(name: str, call: Call, texts: list[str]) -> Any:
         ) from error
 
 
-def _narrowed(call: Call, texts: list[str], kind: type[Exception]) -> list[str]:
-    """Halve a failing batch for as long as one of its halves raises the same kind of error."""
+def _bisect(call: Call, texts: list[str], error_type: type[Exception]) -> list[str]:
+    """Halve a failing batch for as long as one of its halves raises the same type of error."""
+    if len(texts) == 1:
+        return texts
     middle = len(texts) // 2
-    for half in (texts[:middle], texts[middle:]) if middle else ():
+    for half in (texts[:middle], texts[middle:]):
         try:
             plain_output(call(list(half)))
         except Exception as error:
-            if isinstance(error, kind):
-                return _narrowed(call, half, kind)
+            if isinstance(error, error_type):
+                return _bisect(call, half, error_type)
     return texts
 
 
@@ -121,4 +202,4 @@ def plain_output(output: Any) -> Any:
         return output.to_dense().tolist()
     if isinstance(output, Answers | pd.DataFrame | np.ndarray | str | Mapping) or issparse(output):
         return output
-    return [one.tolist() if hasattr(one, "detach") else one for one in output]
+    return [row.tolist() if hasattr(row, "detach") else row for row in output]

@@ -20,10 +20,14 @@ class Answers(NamedTuple):
     chosen: pd.DataFrame  # whether the model gives that label
     shares: pd.DataFrame | None  # probabilities or a score, from a model that gives any
 
-    def in_words(self, names: Sequence[str] | None = None) -> pd.Series:
-        """Each text's answer as a string. `names` replace the names of the columns."""
-        labels = np.array(list(map(str, self.chosen) if names is None else names), dtype=object)
-        rows, places = np.unique(self.chosen.to_numpy(bool), axis=0, return_inverse=True)
+    def in_words(self, names: Mapping[Any, str] | None = None) -> pd.Series:
+        """Each text's answer as a string. `names` renames labels, and sets their order."""
+        names = dict(names or {})
+        for label in self.chosen:
+            names.setdefault(label, str(label))
+        chosen = self.chosen.reindex(columns=list(names), fill_value=False).to_numpy(bool)
+        labels = np.array(list(names.values()), dtype=object)
+        rows, places = np.unique(chosen, axis=0, return_inverse=True)
         words = [", ".join(dict.fromkeys(labels[row])) or NO_ANSWER for row in rows]
         return pd.Series(np.array(words, dtype=object)[places], self.chosen.index, dtype=object)
 
@@ -33,7 +37,9 @@ def concatenate(parts: Sequence[Answers]) -> Answers:
     labels = list(dict.fromkeys(label for part in parts for label in part.chosen))
     chosen = pd.concat(part.chosen.reindex(columns=labels, fill_value=False) for part in parts)
     tables = [part.shares for part in parts if part.shares is not None]
-    return Answers(chosen, pd.concat(tables).fillna(0.0) if len(tables) == len(parts) else None)
+    if len(tables) < len(parts):
+        return Answers(chosen, None)
+    return Answers(chosen, pd.concat(tables).fillna(0.0))
 
 
 def most_probable(shares: pd.DataFrame) -> Answers:

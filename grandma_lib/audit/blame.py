@@ -7,8 +7,8 @@ from typing import Any
 import ipywidgets as w
 import pandas as pd
 
+from grandma_lib.audit.adapter import Predictor
 from grandma_lib.audit.models import predictor_for
-from grandma_lib.audit.predictor import Predictor
 from grandma_lib.core.errors import GrandmaError, require_text
 from grandma_lib.show.page import Shown, aside, guarded, say, table
 from grandma_lib.show.switches import Switchboard, Switches
@@ -71,7 +71,7 @@ def blame(
     """Remove each mark of a text in turn, and see how far a model's answer moves.
 
     Args:
-        model: Any model that `audit` takes, but an encoder. One that gives only labels has
+        model: Any model that `audit` takes, except an encoder. One that gives only labels has
             effects of 0 or 1.
         text: One text, of at most 1,000 marks and 50,000 characters.
         answers: As for `audit`.
@@ -80,10 +80,12 @@ def blame(
     Returns:
         The text with its marks shaded, which displays itself. See its `table`.
     """
-    marks = _marks_of(text)
+    marks = _marks_within_limit(text)
     variants = [without(text, [mark]) for mark in marks]
-    predictions, shares = _asked(predictor_for(model, answers, threshold), [text, *variants])
-    label = predictions[text] if predictions[text] in shares else shares.loc[text].idxmax()
+    predictions, shares = _ask(predictor_for(model, answers, threshold), [text, *variants])
+    label = predictions[text]
+    if label not in shares:  # a set of labels, of which the strongest is explained
+        label = shares.loc[text].idxmax()
     rows = []
     for mark, variant in zip(marks, variants, strict=True):
         effect = shares.at[text, label] - shares.at[variant, label]
@@ -92,7 +94,7 @@ def blame(
     return Blame(text, predictions[text], pd.DataFrame(rows, columns=columns))
 
 
-def _marks_of(text: str) -> list[Mark]:
+def _marks_within_limit(text: str) -> list[Mark]:
     """The model is asked about the whole text once for each mark, so both have a limit."""
     marks = find_marks(require_text(text)[: _LONGEST + 1])
     if len(text) > _LONGEST or len(marks) > _MOST_MARKS:
@@ -103,7 +105,7 @@ def _marks_of(text: str) -> list[Mark]:
     return marks
 
 
-def _asked(model: Predictor, texts: list[str]) -> tuple[pd.Series, pd.DataFrame]:
+def _ask(model: Predictor, texts: list[str]) -> tuple[pd.Series, pd.DataFrame]:
     """Each text's answer, and the support for each label, in an order that no answer changes."""
     answers = model.answers(texts)
     return answers.in_words(), model.support(answers).rename(columns=str).sort_index(axis=1)
@@ -119,15 +121,15 @@ class Switchable(Live):
         self.text = w.Textarea(text, placeholder="Type a text", rows=2, layout={"width": "98%"})
         self.switches = Switches(self._draw, adds=False)
         self.answer = Clickable().add_class("grandma-answer")
-        self.text.observe(lambda _: self._retyped(), "value")
+        self.text.observe(lambda _: self._on_typing(), "value")
         super().__init__([self.text, self.switches, self.answer])
-        self._retyped()
+        self._on_typing()
 
     def still(self) -> str:
         """The text, and the model's answer."""
         return self.answer.value
 
-    def _retyped(self) -> None:
+    def _on_typing(self) -> None:
         """The model gets the text unrepaired, so the switches are the marks of `strip`."""
         text = self.text.value[: _LONGEST + 1]
         tokens = []
@@ -140,25 +142,23 @@ class Switchable(Live):
         self._draw()
 
     def _draw(self) -> None:
-        self.answer.value = guarded(self._answered)
+        self.answer.value = guarded(self._answer_html)
 
-    def _answered(self) -> str:
+    def _answer_html(self) -> str:
         typed = self.text.value
         if not typed.strip():
             return aside("Type a text to see the model's answer.")
         switches = (item for item in self.switches.board.items if is_mark(item.token.text))
-        pairs = zip(_marks_of(typed), switches, strict=False)
+        pairs = zip(_marks_within_limit(typed), switches, strict=False)
         switched = without(typed, [mark for mark, switch in pairs if not switch.on])
-        predictions, shares = _asked(self._adapter, [typed, switched])
-        verb = (
-            "says"
-            if predictions[typed] == predictions[switched]
-            else f"flips from {predictions[typed]} to"
-        )
+        predictions, shares = _ask(self._adapter, [typed, switched])
+        sentence = f"The model says {predictions[switched]}."
+        if predictions[typed] != predictions[switched]:
+            sentence = f"The model flips from {predictions[typed]} to {predictions[switched]}."
         both = pd.DataFrame({"as typed": shares.loc[typed], "as switched": shares.loc[switched]})
         return (
             f'<p style="{_TYPED}">{escape(switched)}</p>'
-            + say(f"The model {verb} {predictions[switched]}.").html
+            + say(sentence).html
             + table(both.reset_index(names="label"), 2).html
         )
 

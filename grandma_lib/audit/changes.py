@@ -21,72 +21,6 @@ _WORD = regex.compile(
 CONTROL = "one_word_deleted"
 UNCHANGED = "unchanged"
 Changes = Mapping[str, Callable[[str], str]]
-
-
-def trials_of(texts: list[str], own: Changes, language: str) -> pd.DataFrame:
-    """A row for each text and each change that touches it. `row` is the text's place."""
-    if not isinstance(own, Mapping) or not all(map(callable, own.values())):
-        raise GrandmaError(
-            f"changes is {shortened(own)}; give a dict from names to functions of a text."
-        )
-    for name in own:
-        if not isinstance(name, str) or name in CHANGES:
-            raise GrandmaError(
-                f"A change of your own cannot be called {name!r}. Choose another name."
-            )
-    changes = {
-        text: changes_to(text, language) | {name: _tried(name, own[name], text) for name in own}
-        for text in dict.fromkeys(texts)
-    }
-    rows = [
-        (change, row, text, changed)
-        for row, text in enumerate(texts)
-        for change, changed in changes[text].items()
-        if changed != text
-    ]
-    table = pd.DataFrame(rows, columns=["change", "row", "text", "changed_text"], dtype=object)
-    return table.astype({"row": int})
-
-
-def _tried(name: str, change: Callable[[str], str], text: str) -> str:
-    try:
-        return require_text(change(text))
-    except Exception as error:  # the user's own code may raise anything
-        raise GrandmaError(
-            f"The change {name!r} failed on {shortened(text)} ({type(error).__name__}: {error}). "
-            "It must turn one text into another."
-        ) from error
-
-
-def changes_to(text: str, language: str = ENGLISH) -> dict[str, str]:
-    """The text under each change that an audit tries. One that would do nothing may be missing."""
-    marks = find_marks(text, language)
-    stripped = strip(text, language=language)
-    changed = {"stripped": stripped}
-    for kind in {mark.kind for mark in marks}:
-        changed[f"no_{kind}"] = strip(text, kind, language)
-    ending = _ending(text, marks)
-    if ending:
-        changed["no_last_mark"] = without(text, ending)
-    elif body := text.rstrip():
-        changed["last_mark_added"] = f"{body}.{text[len(body) :]}"
-    generator = random.Random(text.encode(errors="replace"))  # the text itself is the seed
-    if stops := [mark for mark in marks if mark.text == "."]:
-        changed["mark_swapped"] = _replaced(text, [(*stops[-1][2:], generator.choice("!?"))])
-    if single := [mark for mark in ending[-1:] or marks if mark.kind in _SPACED]:
-        last = single[-1]
-        changed["mark_doubled"] = _replaced(
-            text, [(last.end, last.end, text[last.start : last.end])]
-        )
-    return changed | {
-        "transcript": stripped.lower(),
-        "curly_quotes": _curled(text, marks),
-        "curly_apostrophes": re.sub(r"'(?<=\w')(?=\w)", "’", text),
-        "spaced_marks": _spaced(text, marks),
-        "one_word_deleted": _without_a_word(text),
-    }
-
-
 CHANGES = {
     "stripped": "all marks removed",
     **{f"no_{kind}": f"{in_plural(kind)} removed" for kind in KINDS},
@@ -108,20 +42,85 @@ def describe(change: str) -> str:
     return CHANGES.get(change, change)
 
 
-def _ending(text: str, marks: list[Mark]) -> list[Mark]:
+def make_trials(texts: list[str], own: Changes, language: str) -> pd.DataFrame:
+    """A row for each text and each change that touches it. `row` is the text's place."""
+    if not isinstance(own, Mapping) or not all(map(callable, own.values())):
+        raise GrandmaError(
+            f"changes is {shortened(own)}; give a dict from names to functions of a text."
+        )
+    for name in own:
+        if not isinstance(name, str) or name in CHANGES:
+            raise GrandmaError(
+                f"A change of your own cannot be called {name!r}. Choose another name."
+            )
+    changes = {
+        text: changes_to(text, language) | {name: _apply_own(name, own[name], text) for name in own}
+        for text in dict.fromkeys(texts)
+    }
+    rows = [
+        (change, row, text, changed)
+        for row, text in enumerate(texts)
+        for change, changed in changes[text].items()
+        if changed != text
+    ]
+    table = pd.DataFrame(rows, columns=["change", "row", "text", "changed_text"], dtype=object)
+    return table.astype({"row": int})
+
+
+def _apply_own(name: str, change: Callable[[str], str], text: str) -> str:
+    try:
+        return require_text(change(text))
+    except Exception as error:  # the user's own code may raise anything
+        raise GrandmaError(
+            f"The change {name!r} failed on {shortened(text)} ({type(error).__name__}: {error}). "
+            "It must turn one text into another."
+        ) from error
+
+
+def changes_to(text: str, language: str = ENGLISH) -> dict[str, str]:
+    """The text under each change that an audit tries. One that would do nothing may be missing."""
+    marks = find_marks(text, language)
+    stripped = strip(text, language=language)
+    changed = {"stripped": stripped}
+    for kind in dict.fromkeys(mark.kind for mark in marks):
+        changed[f"no_{kind}"] = strip(text, kind, language)
+    ending = _closing_marks(text, marks)
+    if ending:
+        changed["no_last_mark"] = without(text, ending)
+    elif body := text.rstrip():
+        changed["last_mark_added"] = f"{body}.{text[len(body) :]}"
+    stops = [mark for mark in marks if mark.text == "."]
+    if stops:
+        new_mark = _generator(text).choice("!?")
+        changed["mark_swapped"] = _edit(text, [(stops[-1].start, stops[-1].end, new_mark)])
+    repeatable = [mark for mark in ending[-1:] or marks if mark.kind in _SPACED]
+    if repeatable:
+        last = repeatable[-1]
+        changed["mark_doubled"] = text[: last.end] + text[last.start :]
+    return changed | {
+        "transcript": stripped.lower(),
+        "curly_quotes": _curl_quotes(text, marks),
+        "curly_apostrophes": re.sub(r"'(?<=\w')(?=\w)", "’", text),
+        "spaced_marks": _space_marks(text, marks),
+        CONTROL: _delete_a_word(text),
+    }
+
+
+def _closing_marks(text: str, marks: list[Mark]) -> list[Mark]:
     """The marks that end a text's last sentence, among those that no word follows."""
-    found = []
+    closing = []
     end = len(text)
     for mark in reversed(marks):
         if any(map(str.isalnum, EMOTICON.sub("", text[mark.end : end]))):
             break
         end = mark.start
         if mark.kind in (*ENDINGS, "ellipsis"):
-            found.append(mark)
-    return found[::-1]
+            closing.append(mark)
+    return closing[::-1]
 
 
-def _replaced(text: str, edits: list[tuple[int, int, str]]) -> str:
+def _edit(text: str, edits: list[tuple[int, int, str]]) -> str:
+    """Apply edits, each of which is a start, an end, and what to put between them."""
     pieces = []
     done = 0
     for start, end, new in edits:
@@ -130,28 +129,36 @@ def _replaced(text: str, edits: list[tuple[int, int, str]]) -> str:
     return "".join([*pieces, text[done:]])
 
 
-def _curled(text: str, marks: list[Mark]) -> str:
+def _curl_quotes(text: str, marks: list[Mark]) -> str:
     edits = []
     for mark in marks:
         if curly := {'"': "“”", "'": "‘’"}.get(mark.text):
             before = text[max(0, mark.start - 1) : mark.start]
             opens = not before.isalnum() and text[mark.end : mark.end + 1].isalnum()
             edits.append((mark.start, mark.end, curly[0] if opens else curly[1]))
-    return _replaced(text, edits)
+    return _edit(text, edits)
 
 
-def _spaced(text: str, marks: list[Mark]) -> str:
+def _space_marks(text: str, marks: list[Mark]) -> str:
     ends = {mark.end for mark in marks}
-    hanging = [m.start for m in marks if m.kind in _SPACED and m.start not in ends]
-    return _replaced(text, [(i, i, " ") for i in hanging if i and not text[i - 1].isspace()])
+    edits = []
+    for mark in marks:
+        follows_a_word = text[mark.start - 1 : mark.start].strip() and mark.start not in ends
+        if mark.kind in _SPACED and follows_a_word:
+            edits.append((mark.start, mark.start, " "))
+    return _edit(text, edits)
 
 
-def _without_a_word(text: str) -> str:
-    """Delete one word at random, with the text itself as the seed."""
+def _generator(text: str) -> random.Random:
+    """The text itself is the seed, so it is changed in the same way in every audit."""
+    return random.Random(text.encode(errors="replace"))
+
+
+def _delete_a_word(text: str) -> str:
     words = [word.span() for word in _WORD.finditer(text)]
     if len(words) < 2:
         return text
-    start, end = random.Random(text.encode(errors="replace")).choice(words)
+    start, end = _generator(text).choice(words)
     if text[end : end + 1] == " ":
         end += 1
     elif text[start - 1 : start] == " ":

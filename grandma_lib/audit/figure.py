@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from grandma_lib.audit.changes import CONTROL, UNCHANGED, describe
-from grandma_lib.audit.findings import Findings
 from grandma_lib.audit.flips import ranked
+from grandma_lib.audit.result import AuditResult
 from grandma_lib.audit.summary import headline
 from grandma_lib.show.theme import INK, STRIPPED, dots, short, themed, titled
 
@@ -17,18 +17,19 @@ _COLOURS = {"stripped": STRIPPED, CONTROL: "0.55", UNCHANGED: "0.55"}
 
 
 @themed
-def draw(found: Findings) -> Figure:
+def draw(result: AuditResult) -> Figure:
     """The flip rates of stripping, the leading changes and the controls, and their accuracies."""
-    rated = ranked(found.table)
-    leading = ["stripped", *found.other_changes()["change"][:_OTHERS_DRAWN]]
+    rated = ranked(result.table)
+    leading = ["stripped", *result.other_changes()["change"][:_OTHERS_DRAWN]]
     rows = pd.concat(
         rated[rated["change"].isin(names)] for names in (leading, [CONTROL, UNCHANGED])
     )
     rows = rows.assign(y=np.arange(len(rows)))
+    title = headline(result).removesuffix(".")
     if rows.empty:
-        return titled(headline(found).removesuffix("."), 0.3)
-    has_accuracy = found.accuracy is not None
-    figure = titled(headline(found).removesuffix("."), 1.8 + 0.45 * len(rows))
+        return titled(title, 0.3)
+    has_accuracy = result.accuracy is not None
+    figure = titled(title, 1.8 + 0.45 * len(rows))
     panels = figure.subplots(1, 2 if has_accuracy else 1, sharey=True, squeeze=False)[0]
 
     for colour, part in rows.groupby(rows["change"].map(lambda name: _COLOURS.get(name, INK))):
@@ -58,7 +59,7 @@ def draw(found: Findings) -> Figure:
         panels[1].axvline(0, color="0.4", linewidth=0.9)
         panels[1].set_xlabel(f"Change in {rows['score'].iloc[0].replace('_', ' ')}\n(points)")
     figure.supxlabel(
-        f"Model: {short(found.name.rpartition('/')[2], 50)}\n"
+        f"Model: {short(result.name.rpartition('/')[2], 50)}\n"
         f"{len(rows)} of {len(rated)} changes, with 95% confidence intervals"
     )
     return figure

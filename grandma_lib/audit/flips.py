@@ -18,16 +18,16 @@ def flipped(trials: pd.DataFrame) -> pd.Series:
 
 
 def with_noise_control(
-    trials: pd.DataFrame, texts: list[str], answered: Callable[[pd.DataFrame], pd.DataFrame]
+    trials: pd.DataFrame, texts: list[str], run: Callable[[pd.DataFrame], pd.DataFrame]
 ) -> pd.DataFrame:
     """If the model does not repeat its own answers, add a trial of every text, unchanged.
 
-    `answered` asks the model afresh about some trials.
+    `run` asks the model afresh about some trials.
     """
     suspects = trials.loc[flipped(trials), "text"].unique()[:_ASKED_TWICE].tolist()
-    if not suspects or not flipped(answered(_unchanged(suspects))).any():
+    if not suspects or not flipped(run(_unchanged(suspects))).any():
         return trials
-    return pd.concat([trials, answered(_unchanged(texts))], ignore_index=True)
+    return pd.concat([trials, run(_unchanged(texts))], ignore_index=True)
 
 
 def _unchanged(texts: list[str]) -> pd.DataFrame:

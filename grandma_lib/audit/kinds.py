@@ -1,17 +1,17 @@
 """The kinds of answer that a model can give. Each holds its own validation, flip rule and wording.
 
-To add a kind, write a class here and list it in `KINDS`.
+To add a kind, write one class here. Most kinds are a `Predictor`, and need only `parse`.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, issparse
 
-from grandma_lib.audit.adapter import Adapter, Call, Matcher, Outcome
+from grandma_lib.audit.adapter import Adapter, Call, MatchLabels, Measurement, Predictor
 from grandma_lib.audit.answers import (
     NO_ANSWER,
     Answers,
@@ -24,8 +24,7 @@ from grandma_lib.audit.answers import (
 )
 from grandma_lib.audit.flips import with_noise_control
 from grandma_lib.audit.labels import Labels
-from grandma_lib.audit.neighbours import Search, Similarity
-from grandma_lib.audit.predictor import Predictor
+from grandma_lib.audit.neighbours import NeighbourSearch, Similarity
 from grandma_lib.core.errors import GrandmaError, counted
 
 _ROUNDING = 0.02  # how far from 1 rounded probabilities may sum
@@ -48,8 +47,9 @@ class OneLabel(Predictor):
         excess = (shares.sum(axis=1) - 1).abs().max()
         first_is_whole = not (shares.iloc[:, 0] % 1).any()
         last_is_probability = shares.iloc[:, -1].between(0, 1).all()
-        if shares.shape[1] == 2 and first_is_whole and last_is_probability and excess > 1e-4:
-            raise unreadable(self.name, shares.iloc[0].tolist())  # a label and its confidence
+        is_label_and_confidence = shares.shape[1] == 2 and first_is_whole and last_is_probability
+        if is_label_and_confidence and excess > 1e-4:
+            raise unreadable(self.name, shares.iloc[0].tolist())
         require_probabilities(shares, self.name)
         if excess > _ROUNDING:
             raise GrandmaError(
@@ -94,7 +94,7 @@ class SeveralLabels(Predictor):
             return Answers(given.notna().sort_index(axis=1), None)
         shares = as_numbers(as_table(output, texts, self.name), self.name)
         require_probabilities(shares, self.name)
-        return Answers(shares > self.cutoff, shares)
+        return Answers(shares > self.threshold, shares)
 
     def support(self, answers: Answers) -> pd.DataFrame:
         support = super().support(answers)
@@ -121,29 +121,26 @@ class OneScore(Predictor):
                 "score."
             )
         score = numbers.iloc[:, 0]
-        sides = pd.DataFrame({"below": score <= self.cutoff, "above": score > self.cutoff})
-        return Answers(sides, score.to_frame("above"))
+        above = score > self.threshold
+        return Answers(pd.DataFrame({"below": ~above, "above": above}), score.to_frame("above"))
 
     def support(self, answers: Answers) -> pd.DataFrame:
         support = super().support(answers)
         return support.assign(below=1 - support["above"])
 
-    def review(self, outcome: Outcome, answers: Answers) -> Outcome:
+    def annotate(self, measurement: Measurement, answers: Answers) -> None:
         scores = self.support(answers)["above"]
-        trials = outcome.trials
-        after = scores.loc[trials["changed_text"]].to_numpy()
-        shifts = pd.Series(after - scores.loc[trials["text"]].to_numpy(), trials.index)
-        outcome = replace(outcome, columns={"mean_shift": shifts.groupby(trials["change"]).mean()})
+        trials = measurement.trials
+        shifts = trials["changed_text"].map(scores) - trials["text"].map(scores)
+        measurement.columns["mean_shift"] = shifts.groupby(trials["change"]).mean()
         if scores.between(0, 1).all() or answers.chosen["above"].nunique() > 1:
-            return outcome
-        return replace(
-            outcome,
-            unmeasured="Nothing was measured: every score is on the same side of the threshold.",
-            notes=[
-                f"The scores run from {scores.min():.3g} to {scores.max():.3g}, and the threshold "
-                f"is {self.cutoff:g}. Set `threshold` to the value that you make decisions by.",
-                *outcome.notes,
-            ],
+            return
+        measurement.unmeasured = (
+            "Nothing was measured: every score is on the same side of the threshold."
+        )
+        measurement.notes.append(
+            f"The scores run from {scores.min():.3g} to {scores.max():.3g}, and the threshold is "
+            f"{self.threshold:g}. Set `threshold` to the value that you make decisions by."
         )
 
     def why_no_accuracy(self, labels: Labels) -> str:
@@ -164,7 +161,7 @@ class Vector(Adapter):
     kind = "vector"
     gives = "an embedding for each text"
     flips_when = "a different text becomes its nearest neighbour"
-    answer = "nearest neighbour"
+    answer_noun = "nearest neighbour"
 
     # An encoder's own ways to search. By default they are `call` and the cosine.
     encode_query: Call | None = None
@@ -173,53 +170,51 @@ class Vector(Adapter):
 
     def vectors(self, texts: Sequence[str]) -> np.ndarray:
         """[texts, size]. Each distinct text is encoded once, so equal texts get equal vectors."""
-        found: dict[str, np.ndarray] = {}
-        for batch, rows in self._encoded(texts, self.call):
-            found.update(zip(batch, rows.toarray() if issparse(rows) else rows, strict=True))
-        return np.stack([found[text] for text in texts]).astype(float)
+        vectors: dict[str, np.ndarray] = {}
+        for batch, rows in self._encode(texts, self.call, float):
+            vectors.update(zip(batch, rows.toarray() if issparse(rows) else rows, strict=True))
+        return np.stack([vectors[text] for text in texts])
 
-    def compare(self, texts: list[str], trials: pd.DataFrame, match: Matcher) -> Outcome:
-        queries = list(self._encoded(texts, self.encode_query, np.float32))
+    def measure(self, texts: list[str], trials: pd.DataFrame, match: MatchLabels) -> Measurement:
+        queries = list(self._encode(texts, self.encode_query))
         documents = queries
         if self.encode_document is not None or self.encode_query is not None:
-            documents = list(self._encoded(texts, self.encode_document, np.float32))
-        search = Search(texts, queries, documents, self.similarity)
+            documents = list(self._encode(texts, self.encode_document))
+        search = NeighbourSearch(texts, queries, documents, self.similarity)
 
-        def answered(trials: pd.DataFrame) -> pd.DataFrame:
-            changed = self._encoded(trials["changed_text"], self.encode_query, np.float32)
-            return search.answered(trials, changed)
+        def run(trials: pd.DataFrame) -> pd.DataFrame:
+            return search.compare(trials, self._encode(trials["changed_text"], self.encode_query))
 
-        trials = with_noise_control(answered(trials), texts, answered)
-        outcome = Outcome(trials, search.neighbours_of(texts))
-        if alone := int((outcome.predictions == NO_ANSWER).sum()):
-            outcome.notes.append(
+        neighbours = search.neighbours_of(texts)
+        measurement = Measurement(with_noise_control(run(trials), texts, run), neighbours)
+        alone = int((neighbours == NO_ANSWER).sum())
+        if alone:
+            measurement.notes.append(
                 f"No nearest neighbour was found for {counted(alone, 'text')}, because the encoder "
                 "rates all the other texts as equally similar. This happens when embeddings are "
                 "zero or identical, so check what the encoder returns."
             )
         if alone == len(texts):
-            outcome.unmeasured = "Nothing was measured: the encoder cannot tell the texts apart."
-        return outcome
+            measurement.unmeasured = (
+                "Nothing was measured: the encoder cannot tell the texts apart."
+            )
+        return measurement
 
-    def _encoded(
-        self, texts: Iterable[str], call: Call | None, dtype: type = float
+    def _encode(
+        self, texts: Iterable[str], call: Call | None, dtype: type = np.float32
     ) -> Iterator[tuple[list[str], Any]]:
         """Batches of texts, each with a matrix of their vectors. A sparse one stays sparse."""
-        for batch, output in self.batches(texts, call):
+        for batch, output in self.batches(texts, call or self.call):
             try:
                 rows: Any = (csr_array if issparse(output) else np.array)(output, dtype=dtype)
             except (TypeError, ValueError):
                 rows = np.zeros(0)
             finite = np.isfinite(rows.data if issparse(rows) else rows).all()
-            if rows.ndim != 2 or rows.shape[0] != len(batch) or not rows.shape[1] or not finite:
+            has_a_row_each = rows.ndim == 2 and rows.shape[0] == len(batch) and rows.shape[1] > 0
+            if not (has_a_row_each and finite):
                 problem = f"the shape {list(rows.shape)}" if finite else "NaN or infinity"
                 raise GrandmaError(
                     f"For {counted(len(batch), 'text')}, the encoder {self.name} gave {problem}. "
                     "Return one vector of numbers for each text."
                 )
             yield batch, rows
-
-
-KINDS: dict[str, type[Adapter]] = {
-    one.kind: one for one in (OneLabel, SeveralLabels, OneScore, Vector)
-}

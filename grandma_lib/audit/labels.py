@@ -18,36 +18,40 @@ _SHORT = {"pos": "positive", "neg": "negative", "neu": "neutral"}
 class Matching(NamedTuple):
     """The name to use for each of a model's labels."""
 
-    names: list[str]
+    names: dict[Any, str]
     comparable: bool  # whether they are the corpus's classes, so that accuracy can be measured
     notes: list[str]
 
 
 def match_labels(
-    answers: Answers, labels: Labels, corpus: Corpus, allow_unmatched: bool
+    answers: Answers, labels: Labels, corpus: Corpus | None, allow_unmatched: bool
 ) -> Matching:
-    """Rename a model's labels by the user's `labels`, and spell them as the corpus does."""
+    """Rename a model's labels by the user's `labels`, and spell them as the corpus does.
+
+    With no corpus, they are only renamed.
+    """
     own = list(answers.chosen)
     complete = answers.shares is not None  # otherwise the model may have labels that it never gave
-    names = own if labels is None else _renamed(own, labels, complete)
+    renamed = own if labels is None else _rename(own, labels, complete)
+    names = dict(zip(own, map(str, renamed), strict=True))
+    if corpus is None:
+        return Matching(names, False, [])
+
     classes = corpus.classes
-    if not classes:
-        return Matching(list(map(str, names)), False, [])
     spellings = {_spelling(name): name for name in classes}
-
-    def class_of(name: Any) -> str | None:
-        if isinstance(name, int):  # only a position in a row of probabilities
-            return None
-        return name if name in classes else spellings.get(_spelling(name))
-
-    found = list(map(class_of, names))
-    matches = list(filter(None, found))
-    only_in_model = [str(name) for name, match in zip(names, found, strict=True) if match is None]
-    only_in_corpus = [name for name in classes if name not in matches]
+    matches = {}
+    for label, name in zip(own, renamed, strict=True):
+        is_position = isinstance(name, int)  # in a row of probabilities, so it names no class
+        if name in classes:
+            matches[label] = name
+        elif _spelling(name) in spellings and not is_position:
+            matches[label] = spellings[_spelling(name)]
+    only_in_model = [names[label] for label in own if label not in matches]
+    only_in_corpus = [name for name in classes if name not in matches.values()]
     # LABEL_1 is the model's second class, which is the corpus's only if they have equally many.
-    numbered = labels is None and all(_spelling(name).isdecimal() for name in names)
+    numbered = labels is None and all(_spelling(label).isdecimal() for label in own)
     miscounted = numbered and (only_in_model or (complete and only_in_corpus))
-    merged = labels is None and len(set(matches)) < len(matches)
+    merged = labels is None and len(set(matches.values())) < len(matches)
     if (only_in_model and only_in_corpus) or miscounted or merged:
         mismatch = _mismatch(own, corpus)
         if labels is not None:
@@ -55,7 +59,7 @@ def match_labels(
         if not allow_unmatched:
             raise GrandmaError(f"{mismatch} {FLIPS_ALONE}")
         note = f"The labels do not match, so only flips are counted. {mismatch}"
-        return Matching(list(map(str, names)), False, [note])
+        return Matching(names, False, [note])
 
     notes = []
     if only_in_corpus:
@@ -64,8 +68,7 @@ def match_labels(
         notes.append(
             f"The corpus has no class {_either(only_in_model)}, so that prediction is always wrong."
         )
-    names = [match or str(name) for name, match in zip(names, found, strict=True)]
-    return Matching(names, True, notes)
+    return Matching(names | matches, True, notes)
 
 
 def _on_missing_classes(missing: list[str], corpus: Corpus, complete: bool) -> str:
@@ -87,13 +90,15 @@ def _either(names: list[str]) -> str:
     return " or ".join(quoted)
 
 
-def _renamed(own: list[Any], labels: Labels, ordered: bool) -> list[Any]:
+def _rename(own: list[Any], labels: Labels, complete: bool) -> list[Any]:
+    """A list of names follows the order of the probabilities, or else the labels 0, 1 and so on."""
     pairs = as_pairs(labels) if isinstance(labels, str) else labels
     if isinstance(pairs, list | tuple | np.ndarray):
-        numbered = {_spelling(label) for label in own} <= set(map(str, range(len(pairs))))
-        if ordered and len(pairs) == len(own):
+        if complete and len(pairs) == len(own):
             return list(map(str, pairs))
-        pairs = dict(enumerate(pairs)) if numbered and not ordered else None
+        positions = {str(position) for position in range(len(pairs))}
+        if not complete and all(_spelling(label) in positions for label in own):
+            pairs = dict(enumerate(pairs))
     if not isinstance(pairs, Mapping):
         raise GrandmaError(
             f"labels is {shortened(labels)}, and the model's are {own[:20]}. Give a dict from the "
@@ -120,5 +125,6 @@ def _mismatch(own: list[Any], corpus: Corpus) -> str:
 
 
 def _spelling(label: object) -> str:
-    spelt = canonical(canonical(label).removeprefix("label_"))
-    return _SHORT.get(spelt, spelt)
+    """The form in which labels are compared: `LABEL_1` is `1`, and `POS` is `positive`."""
+    spelling = canonical(canonical(label).removeprefix("label_"))
+    return _SHORT.get(spelling, spelling)

@@ -12,15 +12,14 @@ import numpy as np
 import pandas as pd
 
 from grandma_lib.audit import pretrained
-from grandma_lib.audit.adapter import Adapter, call_model, plain_output
+from grandma_lib.audit.adapter import KINDS, Adapter, Predictor, call_model, plain_output
 from grandma_lib.audit.answers import Answers
 from grandma_lib.audit.importing import import_model
-from grandma_lib.audit.kinds import KINDS, OneLabel, OneScore, SeveralLabels, Vector
-from grandma_lib.audit.predictor import Predictor
+from grandma_lib.audit.kinds import OneLabel, OneScore, SeveralLabels, Vector
 from grandma_lib.core.errors import GrandmaError, choose, shortened
 from grandma_lib.core.hub import pinned
 
-Kind = type[Adapter] | None
+Kind = type[Adapter] | None  # None if the user did not set `answers`
 
 
 def adapter_for(model: Any, answers: str | None = None, threshold: float | None = None) -> Adapter:
@@ -31,16 +30,19 @@ def adapter_for(model: Any, answers: str | None = None, threshold: float | None 
     kind = None if answers is None else KINDS[choose("answers", answers, KINDS)]
     if isinstance(threshold, bool) or not isinstance(threshold, numbers.Real | None):
         raise GrandmaError(f"threshold is {threshold!r}; give a number.")
-    adapter = _adapted(model, kind, threshold)
+    adapter = _adapt(model, kind, threshold)
     if answers not in (None, adapter.kind):
         raise GrandmaError(
             f"answers is {answers!r}, but {adapter.name} gives {adapter.kind!r}. Leave `answers` "
             "out, or wrap the model in a function."
         )
-    if threshold is not None and not adapter.takes_threshold:
+    if threshold is None:
+        return adapter
+    if not adapter.takes_threshold:
+        options = [f"answers={name!r}" for name in KINDS if KINDS[name].takes_threshold]
         raise GrandmaError(
             f"threshold is {threshold}, but {adapter.name} gives {adapter.gives}. Leave it out, or "
-            "give answers='score' or answers='classes'."
+            f"give {' or '.join(options)}."
         )
     return replace(adapter, threshold=threshold)
 
@@ -48,7 +50,7 @@ def adapter_for(model: Any, answers: str | None = None, threshold: float | None 
 def predictor_for(
     model: Any, answers: str | None = None, threshold: float | None = None
 ) -> Predictor:
-    """`adapter_for`, of a model that must have an answer for a single text."""
+    """Like `adapter_for`, but refuses a model that has no answer for a single text."""
     adapter = adapter_for(model, answers, threshold)
     if not isinstance(adapter, Predictor):
         raise GrandmaError(
@@ -57,17 +59,18 @@ def predictor_for(
     return adapter
 
 
-def _adapted(model: Any, kind: Kind, threshold: float | None) -> Adapter:
+def _adapt(model: Any, kind: Kind, threshold: float | None) -> Adapter:
     if isinstance(model, str | Path):
-        return _named(str(model), kind, threshold)
+        return _by_name(str(model), kind, threshold)
     if _is_a(model, "grandma_lib.learn.classifier", "Classifier"):
         return _our_classifier(model, kind)
     if _is_a(model, "transformers.pipelines.base", "Pipeline"):
-        return pretrained.of_pipeline(model)
+        return pretrained.from_pipeline(model)
     name = getattr(model, "__name__", type(model).__name__)
     # A model that can both predict and embed, as SetFit's can, is audited on its predictions.
     predicts = hasattr(model, "predict") or hasattr(model, "predict_proba")
-    if kind is Vector or (not predicts and (kind is None or not callable(model))):
+    is_function_of_known_kind = kind is not None and callable(model)
+    if kind is Vector or not (predicts or is_function_of_known_kind):
         if hasattr(model, "encode"):
             methods = ("encode_query", "encode_document", "similarity")
             search: dict[str, Any] = {method: getattr(model, method, None) for method in methods}
@@ -142,7 +145,7 @@ def _probabilities(model: Any, texts: list[str]) -> pd.DataFrame:
     return pd.DataFrame(shares, columns=list(map(str, model.classes_)) if is_named else None)
 
 
-def _named(name: str, kind: Kind, threshold: float | None) -> Adapter:
+def _by_name(name: str, kind: Kind, threshold: float | None) -> Adapter:
     path = Path(name).expanduser()
     if path.suffix in (".joblib", ".pkl", ".pickle", ".py"):
         raise GrandmaError(
@@ -151,12 +154,14 @@ def _named(name: str, kind: Kind, threshold: float | None) -> Adapter:
     if path.is_file():
         from grandma_lib.learn.reopening import load_model  # loads torch
 
-        return replace(_adapted(load_model(path), kind, threshold), name=path.name)
-    if not path.is_dir() and (parts := re.fullmatch(r"(.+):(\w+)", name)):
-        return replace(_adapted(import_model(*parts.groups()), kind, threshold), name=name)
+        return replace(_adapt(load_model(path), kind, threshold), name=path.name)
+    module_and_name = re.fullmatch(r"(.+):(\w+)", name)
+    if module_and_name and not path.is_dir():
+        model = import_model(*module_and_name.groups())
+        return replace(_adapt(model, kind, threshold), name=name)
     source = pinned(name)
     if kind is Vector or pretrained.is_sentence_encoder(source):
-        adapter: Adapter = pretrained.of_encoder(source)
+        adapter: Adapter = pretrained.open_encoder(source)
     else:
-        adapter = pretrained.of_classifier(source)
+        adapter = pretrained.open_classifier(source)
     return replace(adapter, name=path.resolve().name) if path.is_dir() else adapter

@@ -13,14 +13,14 @@ from grandma_lib.audit.answers import NO_ANSWER
 from grandma_lib.core.errors import GrandmaError
 
 Similarity: TypeAlias = Callable[[Any, Any], Any]  # of queries and documents: [queries, documents]
-Batch: TypeAlias = tuple[list[str], Any]  # texts, and a matrix of their vectors
+Encoded: TypeAlias = tuple[list[str], Any]  # texts, and a matrix of their vectors
 _NOT_WORDING = regex.compile(r"[\s\p{P}\p{Cf}]")
 _TIE = 1e-6  # the rounding error of a similarity, relative to its size
 _QUERIES_AT_ONCE = 512
 _NO_NEIGHBOUR = -1
 
 
-class Search:
+class NeighbourSearch:
     """Each text is a query, and the other original texts are the documents.
 
     Texts that differ only in spacing, letter case or punctuation are copies. The first of them
@@ -30,8 +30,8 @@ class Search:
     def __init__(
         self,
         texts: list[str],
-        queries: Sequence[Batch],
-        documents: Sequence[Batch],
+        queries: Sequence[Encoded],
+        documents: Sequence[Encoded],
         similarity: Similarity | None,
     ) -> None:
         self._texts = pd.Index([text for batch, _ in queries for text in batch], dtype=object)
@@ -46,19 +46,19 @@ class Search:
         self._names = np.array([*names, NO_ANSWER], dtype=object)  # _NO_NEIGHBOUR picks the last
         self._own_document = names.get_indexer([first_of[text] for text in self._texts])
         self._similarity = similarity
-        self._queries = _stacked(queries)
-        self._documents = _stacked(documents)[self._texts.get_indexer(names)]
+        self._queries = _stack(queries)
+        self._documents = _stack(documents)[self._texts.get_indexer(names)]
         if similarity is None:
-            self._documents = _unit(self._documents)
+            self._documents = _normalise(self._documents)
         self._neighbours = np.full(len(self._texts), _NO_NEIGHBOUR)
-        for part in _parts(len(self._texts)):
+        for part in _chunks(len(self._texts)):
             self._neighbours[part] = self._nearest(self._queries[part], part)
 
     def neighbours_of(self, texts: Iterable[str]) -> np.ndarray:
         """The nearest neighbour of each of these original texts."""
         return self._names[self._neighbours[self._texts.get_indexer(texts)]]
 
-    def answered(self, trials: pd.DataFrame, changed: Iterable[Batch]) -> pd.DataFrame:
+    def compare(self, trials: pd.DataFrame, changed: Iterable[Encoded]) -> pd.DataFrame:
         """Trials with their neighbours `before` and `after`. The `swing` is a cosine distance."""
         originals = self._texts.get_indexer(trials["text"])
         after = np.full(len(trials), _NO_NEIGHBOUR)
@@ -67,11 +67,12 @@ class Search:
         for batch, vectors in changed:
             vector_rows = np.repeat(np.arange(len(batch)), [len(uses[text]) for text in batch])
             trial_rows = np.concatenate([uses[text] for text in batch])
-            for part in _parts(len(trial_rows)):
+            for part in _chunks(len(trial_rows)):
                 rows = trial_rows[part]
                 queries = vectors[vector_rows[part]]
                 after[rows] = self._nearest(queries, originals[rows])
-                cosines = (_unit(queries) * _unit(self._queries[originals[rows]])).sum(1)
+                unchanged = self._queries[originals[rows]]
+                cosines = (_normalise(queries) * _normalise(unchanged)).sum(1)
                 swing[rows] = np.maximum(0, 1 - cosines)
         before = self.neighbours_of(trials["text"])
         return trials.assign(before=before, after=self._names[after], swing=swing)
@@ -96,7 +97,7 @@ class Search:
 
     def _scores(self, queries: Any) -> np.ndarray:
         if self._similarity is None:
-            cosines = _unit(queries) @ self._documents.T
+            cosines = _normalise(queries) @ self._documents.T
             return cosines.toarray() if issparse(cosines) else cosines
         try:
             scores = np.asarray(self._similarity(queries, self._documents)).astype(float)
@@ -116,17 +117,18 @@ def _wording(text: str) -> str:
     return _NOT_WORDING.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 
-def _parts(count: int) -> list[np.ndarray]:
+def _chunks(count: int) -> list[np.ndarray]:
     """The positions up to `count`, in parts whose similarities fit in memory."""
     return np.split(np.arange(count), range(_QUERIES_AT_ONCE, count, _QUERIES_AT_ONCE))
 
 
-def _stacked(batches: Sequence[Batch]) -> Any:
+def _stack(batches: Sequence[Encoded]) -> Any:
     blocks = [vectors for _, vectors in batches]
     return vstack(blocks, "csr") if issparse(blocks[0]) else np.vstack(blocks)
 
 
-def _unit(vectors: Any) -> Any:
-    from sklearn.preprocessing import normalize  # slow to import
-
-    return normalize(vectors)
+def _normalise(vectors: Any) -> Any:
+    """Each row at unit length, whether the matrix is dense or sparse. A zero row stays zero."""
+    lengths = np.sqrt((vectors * vectors).sum(1))
+    scaled = vectors * (1 / np.where(lengths > 0, lengths, 1))[:, None]
+    return scaled.tocsr() if issparse(scaled) else scaled

@@ -12,9 +12,8 @@ import pandas as pd
 from grandma_lib import __version__
 from grandma_lib.audit.changes import CONTROL, UNCHANGED, describe
 from grandma_lib.audit.figure import draw
-from grandma_lib.audit.findings import Findings
 from grandma_lib.audit.flips import ranked
-from grandma_lib.audit.kinds import KINDS
+from grandma_lib.audit.result import AuditResult
 from grandma_lib.audit.summary import summarise
 from grandma_lib.core.errors import counted, shortened
 from grandma_lib.show.page import Shown, table
@@ -25,32 +24,34 @@ from grandma_lib.stats.words import in_points, meaning
 _PAGE = "audit.html"
 _TABLES = ("audit_changes.csv", "audit_flips.csv", "audit_classes.csv")
 _TEXTS_SHOWN = 25
+_CHARACTERS_SHOWN = 5000
+_WORD_OR_CHARACTER = re.compile(r"\w+|.", re.DOTALL)
 _ADVICE = """If the model will see text that is punctuated differently, such as transcripts or chat
 messages, expect flip rates like these. If they are too high, start with the change at the top of
 the figure. Either apply that change to every text, both in training and in use, or train the model
 on texts of both kinds. Then audit it again."""
 
 
-def report_html(found: Findings) -> str:
+def report_html(result: AuditResult) -> str:
     """The summary and the figure, followed by each section that has something to show."""
-    examples = _examples(found)
+    examples = _examples(result)
     sections = {
         "What to do": f"<p>{_ADVICE}</p>" if examples else "",
-        "Each change": _changes(found),
-        "Each class": _classes(found),
+        "Each change": _changes(result),
+        "Each class": _classes(result),
         "The clearest flips": examples,
-        "How this was measured": _method(found),
+        "How this was measured": _method(result),
     }
-    parts = [summarise(found).html, as_image(draw(found))]
+    parts = [summarise(result).html, as_image(draw(result))]
     parts += [f"<h2>{heading}</h2>{body}" for heading, body in sections.items() if body]
     return Shown("".join(parts), "")._repr_html_()
 
 
-def write_audit(found: Findings, folder: Path) -> Path:
+def write_audit(result: AuditResult, folder: Path) -> Path:
     """Write the report as a page that stands alone, and its tables beside it."""
-    title = f"Does {found.name} depend on punctuation?"
-    tables = dict(zip(_TABLES, (found.table, found.flips, found.by_class), strict=True))
-    return write_report(folder / _PAGE, title, report_html(found), tables)
+    title = f"Does {result.name} depend on punctuation?"
+    tables = dict(zip(_TABLES, (result.table, result.flips, result.by_class), strict=True))
+    return write_report(folder / _PAGE, title, report_html(result), tables)
 
 
 def withdraw_audit(folder: Path) -> None:
@@ -58,23 +59,23 @@ def withdraw_audit(folder: Path) -> None:
     withdraw_report(folder / _PAGE, list(_TABLES), "this audit failed")
 
 
-def _changes(found: Findings) -> str:
+def _changes(result: AuditResult) -> str:
     rows = []
-    for row in ranked(found.table).itertuples():
+    for row in ranked(result.table).itertuples():
         rate = f"{row.flip_rate:.1%} ({row.flip_low:.1%} to {row.flip_high:.1%})"
         cells = {
             "Change": describe(row.change),
             "Altered texts that flip": f"{row.flips:,} of {row.changed:,}: {rate}",
         }
-        if found.accuracy is not None:
+        if result.accuracy is not None:
             effect = f"{meaning(row)}: {in_points(row.difference, row.low, row.high)}"
             cells[f"Effect on {row.score.replace('_', ' ')}"] = effect
-        rows.append(cells | KINDS[found.answers].describe_change(row))
+        rows.append(cells | result.kind.describe_change(row))
     return table(pd.DataFrame(rows)).html if rows else ""
 
 
-def _classes(found: Findings) -> str:
-    if found.by_class is None or found.unmeasured:
+def _classes(result: AuditResult) -> str:
+    if result.by_class is None or result.unmeasured:
         return ""
     rows = [
         {
@@ -82,14 +83,14 @@ def _classes(found: Findings) -> str:
             "Recall on the original texts": f"{row.recall:.1%} of {row.texts:,}",
             "Change without punctuation": in_points(row.difference, row.low, row.high),
         }
-        for row in found.by_class.query("change == 'stripped'").itertuples()
+        for row in result.by_class.query("change == 'stripped'").itertuples()
     ]
     return table(pd.DataFrame(rows)).html
 
 
-def _examples(found: Findings) -> str:
+def _examples(result: AuditResult) -> str:
     """Each text appears once, with its clearest flip. The controls are left out."""
-    flips = found.flips[~found.flips["change"].isin([CONTROL, UNCHANGED])].drop_duplicates("text")
+    flips = result.flips[~result.flips["change"].isin([CONTROL, UNCHANGED])].drop_duplicates("text")
     if flips.empty:
         return ""
     shown = flips.head(_TEXTS_SHOWN)
@@ -108,36 +109,36 @@ def _flip(row: Any) -> str:
         f"<b>{escape(shortened(row.after, 200))}</b>"
     )
     return (
-        f"<li>{marked_changes(row.text, row.changed_text)}<br>{answers} "
+        f"<li>{_highlight_edits(row.text, row.changed_text)}<br>{answers} "
         f"({escape(describe(row.change))}; {place})</li>"
     )
 
 
-def _method(found: Findings) -> str:
+def _method(result: AuditResult) -> str:
     method = (
-        f"The model {found.model} was tested on {counted(found.texts, 'text')} from "
-        f"{found.corpus} on {datetime.now().astimezone():%Y-%m-%d}, by grandma {__version__}. "
+        f"The model {result.model} was tested on {counted(result.texts, 'text')} from "
+        f"{result.corpus} on {datetime.now().astimezone():%Y-%m-%d}, by grandma {__version__}. "
         "Each text was then changed in several ways, and given to the model again. A text flips "
-        f"if {KINDS[found.answers].flips_when}. Each flip rate counts only the texts that the "
+        f"if {result.kind.flips_when}. Each flip rate counts only the texts that the "
         "change altered. The ranges in brackets are 95% confidence intervals."
     )
-    if found.accuracy is not None:
+    if result.accuracy is not None:
         method += " A point is a percentage point, and recall is the accuracy within one class."
     return f"<p>{escape(method)}</p>"
 
 
-def marked_changes(text: str, changed: str) -> str:
+def _highlight_edits(text: str, changed: str) -> str:
     """A text as HTML, with what a change removed and added. Long unchanged stretches are cut."""
-    old, new = (re.findall(r"\w+|.", one[:5000], re.DOTALL) for one in (text, changed))
-    pieces = []
+    old = _WORD_OR_CHARACTER.findall(text[:_CHARACTERS_SHOWN])
+    new = _WORD_OR_CHARACTER.findall(changed[:_CHARACTERS_SHOWN])
+    html = ""
     for step, i, j, k, m in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        gone, come = "".join(old[i:j]), "".join(new[k:m])
+        before = "".join(old[i:j])
+        after = "".join(new[k:m])
         if step == "equal":
-            pieces.append(escape(gone if len(gone) < 200 else f"{gone[:80]} … {gone[-80:]}"))
-        else:
-            pieces += [
-                f"<{tag}>{escape(part)}</{tag}>"
-                for tag, part in (("del", gone), ("ins", come))
-                if part
-            ]
-    return "".join(pieces)
+            html += escape(before if len(before) < 200 else f"{before[:80]} … {before[-80:]}")
+        if step in ("delete", "replace"):
+            html += f"<del>{escape(before)}</del>"
+        if step in ("insert", "replace"):
+            html += f"<ins>{escape(after)}</ins>"
+    return html

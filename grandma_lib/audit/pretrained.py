@@ -31,7 +31,7 @@ _BATCH_CHARACTERS = 6000
 
 def is_sentence_encoder(source: str) -> bool:
     """Whether a model is one of sentence-transformers', with no classifier on top."""
-    if "Classification" in str(_settings(encoder_folder(source)).get("architectures")):
+    if "Classification" in str(_read_config(encoder_folder(source)).get("architectures")):
         return False
     folder = sentence_encoder_folder(source)
     for head in HEAD_FILES:
@@ -44,14 +44,15 @@ def is_sentence_encoder(source: str) -> bool:
     return (folder / MODULES).is_file()
 
 
-def of_encoder(source: str) -> Vector:
-    """A sentence encoder's own embeddings and search; of another model, its mean last layer."""
+def open_encoder(source: str) -> Vector:
+    """A sentence encoder, with its own search. Any other model gives its mean last layer."""
     folder = sentence_encoder_folder(source)
     if not (folder / MODULES).is_file():
         from grandma_lib.learn.bert import frozen_features  # loads torch
 
         return Vector(source, partial(frozen_features, source))
-    saved_as = _settings(folder, "config_sentence_transformers.json").get("model_type")
+    config = _read_config(folder, "config_sentence_transformers.json")
+    saved_as = config.get("model_type")
     if saved_as not in (None, "SentenceTransformer"):  # it would be converted, and mean-pooled
         raise GrandmaError(
             f"{source!r} was saved as a {saved_as}, not as a SentenceTransformer. Load it with "
@@ -59,7 +60,7 @@ def of_encoder(source: str) -> Vector:
         )
 
     @cache
-    def loaded() -> Any:
+    def load() -> Any:
         from sentence_transformers import SentenceTransformer
 
         quieten_transformers()
@@ -73,29 +74,34 @@ def of_encoder(source: str) -> Vector:
 
     def encode(method: str, texts: list[str]) -> list[np.ndarray]:
         def compute(missing: list[str]) -> list[bytes]:
-            rows = getattr(loaded(), method)(missing, show_progress_bar=False)
+            rows = getattr(load(), method)(missing, show_progress_bar=False)
             return [row.tobytes() for row in rows]
 
-        stored = _cached(source, "features", method, texts, compute)
+        stored = _through_cache(source, "features", method, texts, compute)
         return [np.frombuffer(row, np.float32) for row in stored]
 
+    def similarity(queries: np.ndarray, documents: np.ndarray) -> Any:
+        return load().similarity(queries, documents)
+
+    # The cosine is the audit's default, so with cached embeddings the model is never loaded.
+    uses_cosine = config.get("similarity_fn_name") in (None, "cosine")
     return Vector(
         source,
         partial(encode, "encode"),
         encode_query=partial(encode, "encode_query"),
         encode_document=partial(encode, "encode_document"),
-        similarity=lambda queries, documents: loaded().similarity(queries, documents),
+        similarity=None if uses_cosine else similarity,
     )
 
 
-def of_classifier(source: str) -> Adapter:
+def open_classifier(source: str) -> Adapter:
     """The answers of a model's text classification pipeline."""
-    config = _settings(encoder_folder(source))
+    config = _read_config(encoder_folder(source))
     outputs = len(config["id2label"]) if "id2label" in config else 2
     kind = _kind(config.get("problem_type"), outputs, source)
 
     @cache
-    def loaded() -> Any:
+    def load() -> Any:
         from transformers import pipeline
 
         folder = encoder_folder(source)
@@ -110,22 +116,22 @@ def of_classifier(source: str) -> Adapter:
         return pipeline("text-classification", network, tokenizer=tokenizer, device=best_device())
 
     def scores(texts: list[str]) -> list[bytes]:
-        return [json.dumps(row).encode() for row in _scores(loaded(), texts)]
+        return [json.dumps(row).encode() for row in _scores(load(), texts)]
 
     def ask(texts: list[str]) -> Any:
-        rows = list(map(json.loads, _cached(source, "scores", "pipeline", texts, scores)))
-        return _read(rows, texts, kind)
+        rows = list(map(json.loads, _through_cache(source, "scores", "pipeline", texts, scores)))
+        return _as_output(rows, texts, kind)
 
-    def is_cut(texts: list[str]) -> list[bytes]:
-        return [b"%d" % _count_cut(loaded(), [text]) for text in texts]
+    def is_truncated(texts: list[str]) -> list[bytes]:
+        return [b"%d" % _count_truncated(load(), [text]) for text in texts]
 
-    def too_long(texts: list[str]) -> int:
-        return sum(map(int, _cached(source, "tables", "too long", texts, is_cut)))
+    def count_truncated(texts: list[str]) -> int:
+        return sum(map(int, _through_cache(source, "tables", "too long", texts, is_truncated)))
 
-    return kind(source, ask, too_long=too_long)
+    return kind(source, ask, count_truncated=count_truncated)
 
 
-def of_pipeline(pipeline: Any) -> Adapter:
+def from_pipeline(pipeline: Any) -> Adapter:
     """The answers that a user's own pipeline gives."""
     if pipeline.task not in ("text-classification", "sentiment-analysis"):
         raise GrandmaError(
@@ -136,12 +142,12 @@ def of_pipeline(pipeline: Any) -> Adapter:
     kind = _kind(config.problem_type, config.num_labels, config.name_or_path)
     return kind(
         Path(pipeline.model.name_or_path).name or "pipeline",
-        lambda texts: _read(_scores(pipeline, texts), texts, kind),
-        too_long=partial(_count_cut, pipeline),
+        lambda texts: _as_output(_scores(pipeline, texts), texts, kind),
+        count_truncated=partial(_count_truncated, pipeline),
     )
 
 
-def _cached(
+def _through_cache(
     source: str,
     kind: str,
     method: str,
@@ -154,7 +160,7 @@ def _cached(
     return cached_each(kind, [source, method, versions()], texts, compute)
 
 
-def _settings(folder: Path, file: str = "config.json") -> dict[str, Any]:
+def _read_config(folder: Path, file: str = "config.json") -> dict[str, Any]:
     """One of a model's JSON files, if it has it: a static encoder has no config.json."""
     if not (folder / file).is_file():
         return {}
@@ -175,7 +181,7 @@ def _kind(problem: str | None, outputs: int, name: str) -> type[Adapter]:
     return SeveralLabels if problem == "multi_label_classification" else OneLabel
 
 
-def _read(rows: list[dict[str, float]], texts: list[str], kind: type[Adapter]) -> Any:
+def _as_output(rows: list[dict[str, float]], texts: list[str], kind: type[Adapter]) -> Any:
     table = pd.DataFrame(rows, pd.Index(texts, dtype=object))
     return most_probable(table) if kind is OneLabel else table  # whatever its scores sum to
 
@@ -191,12 +197,15 @@ def _scores(pipeline: Any, texts: list[str]) -> list[dict[str, float]]:
         for text in texts
     ]
     longest = _longest(pipeline)
-    size = _BATCH_CHARACTERS // min(max(map(len, texts)) + 1, 4 * longest)
+    characters = min(max(map(len, texts)) + 1, 4 * longest)  # that it reads of the longest text
+    batch_size = int(np.clip(_BATCH_CHARACTERS // characters, 1, 64))
+    if not pads or config.model_type == "xlnet":  # a pipeline cannot unbatch XLNet's memories
+        batch_size = 1
     options = {"truncation": True, "max_length": longest} | pipeline._preprocess_params
-    rows = pipeline(given, batch_size=min(max(size, 1), 64) if pads else 1, top_k=None, **options)
+    rows = pipeline(given, batch_size=batch_size, top_k=None, **options)
     order = [config.id2label[i] for i in sorted(config.id2label)]
     return [
-        {label: max(one["score"] for one in row if one["label"] == label) for label in order}
+        {label: max(entry["score"] for entry in row if entry["label"] == label) for label in order}
         for row in rows
     ]
 
@@ -206,7 +215,7 @@ def _longest(pipeline: Any) -> int:
     return own or longest_input(pipeline.tokenizer, pipeline.model.config)
 
 
-def _count_cut(pipeline: Any, texts: list[str]) -> int:
+def _count_truncated(pipeline: Any, texts: list[str]) -> int:
     """How many of these texts are too long for a pipeline."""
     longest = _longest(pipeline)
     rows = pipeline.tokenizer(texts, truncation=True, max_length=longest + 1)["input_ids"]

@@ -11,14 +11,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from grandma_lib.audit.accuracy import accuracy_under
-from grandma_lib.audit.changes import Changes, trials_of
+from grandma_lib.audit.accuracy import add_accuracy
+from grandma_lib.audit.changes import Changes, make_trials
 from grandma_lib.audit.figure import draw
-from grandma_lib.audit.findings import Findings
 from grandma_lib.audit.flips import flipped, flips_by_change
 from grandma_lib.audit.labels import Labels, match_labels
 from grandma_lib.audit.models import adapter_for
 from grandma_lib.audit.page import report_html, write_audit
+from grandma_lib.audit.result import AuditResult
 from grandma_lib.audit.summary import summarise
 from grandma_lib.core.errors import GrandmaError, counted, require_text, shortened
 from grandma_lib.core.settings import settings_for
@@ -30,8 +30,8 @@ from grandma_lib.text.languages import parse_language
 _NO_MARKS = "None of the texts has a mark to remove, so stripping was not tested."
 
 
-class Report(Findings):
-    """An audit's `Findings`, which can be displayed, drawn and saved."""
+class Report(AuditResult):
+    """An audit's result, which can be displayed, drawn and saved."""
 
     @property
     def summary(self) -> Shown:
@@ -82,9 +82,8 @@ def audit(
         labels: The corpus's name for each of the model's labels, where the two differ: a dict,
             pairs such as "LABEL_0=bad,LABEL_1=good", or a list in the order of its probabilities.
         margin: The largest change in accuracy that does not matter: 0.01 is one point.
-        answers: What the model gives for a text: one "class"; several "classes", each with its
-            own probability; one "score"; or a "vector". By default it is read from the model,
-            and a plain function gives a class.
+        answers: What the model gives for a text, such as a "class", several "classes", a "score"
+            or a "vector". By default it is read from the model, and a function gives a class.
         threshold: The cutoff for a score, or for each of several labels. By default, 0.5.
         changes: More changes to try, as a dict from names to functions of a text.
         language: The texts' code, such as "de". By default the corpus's, or else English.
@@ -95,71 +94,68 @@ def audit(
         A report, which displays itself. See its `table` and `flips`.
     """
     margin = settings_for(margin=margin).margin
-    corpus = _loaded(corpus, language)
+    corpus = _as_corpus(corpus, language)
     texts = list(map(require_text, corpus.frame["text"]))
     if not texts:
         raise GrandmaError("There are no texts to audit. Give a corpus, or a list of texts.")
-    trials = trials_of(texts, changes or {}, parse_language(language or corpus.language))
+    changes = changes or {}
+    trials = make_trials(texts, changes, parse_language(language or corpus.language))
     adapter = adapter_for(model, answers, threshold)
 
     notes = []
-    scored = corpus
+    scored = corpus if corpus.classes else None
     if corpus.classes and (reason := adapter.why_no_accuracy(labels)):
         notes.append(reason)
-        scored = replace(corpus, frame=corpus.frame.assign(label=UNLABELLED))
+        scored = None
     match = partial(match_labels, labels=labels, corpus=scored, allow_unmatched=allow_unmatched)
-    outcome = adapter.compare(texts, trials, match)
-    notes += outcome.notes
-    if truncated := adapter.too_long(texts):
+    measurement = adapter.measure(texts, trials, match)
+    notes += measurement.notes
+    if truncated := adapter.count_truncated(texts):
         notes.append(
             f"The model reads only the beginning of {counted(truncated, 'long text')}. Removing "
             "marks lets it see a few more of the words, which can also cause a flip."
         )
     notes += [note for note in corpus.notes if note not in corpus.overview]
 
-    table = flips_by_change(outcome.trials, changes or {}, measured=not outcome.unmeasured)
+    table = flips_by_change(measurement.trials, changes, measured=not measurement.unmeasured)
     has_marks = table.at["stripped", "changed"] > 0
-    table = table.assign(**outcome.columns).reset_index()
-    accuracy = None
-    if outcome.comparable:
-        accuracy = accuracy_under(outcome, corpus, table["change"], margin)
-        table = table.join(accuracy.by_change)
-    return Report(
+    report = Report(
         model=adapter.name,
-        answers=adapter.kind,
+        kind=type(adapter),
         corpus=corpus.name,
         overview=corpus.overview if corpus.columns or corpus.left_out else "",
         texts=len(texts),
-        table=table,
-        flips=_listed_flips(outcome.trials, corpus),
+        table=table.assign(**measurement.columns).reset_index(),
+        flips=_list_flips(measurement.trials, corpus),
         notes=notes,
-        unmeasured=outcome.unmeasured if has_marks else _NO_MARKS,
-        _accuracy=accuracy,
+        unmeasured=measurement.unmeasured if has_marks else _NO_MARKS,
     )
+    if measurement.comparable:
+        add_accuracy(report, measurement, corpus, margin)
+    return report
 
 
-def _loaded(corpus: Any, language: str | None) -> Corpus:
+def _as_corpus(corpus: Any, language: str | None) -> Corpus:
     if isinstance(corpus, Corpus):
         return corpus
-    if isinstance(corpus, str | Path | pd.DataFrame):
-        found = load_audited(corpus, language=language)
-        return replace(found, name=Path(corpus).name) if isinstance(corpus, str | Path) else found
+    if isinstance(corpus, pd.DataFrame):
+        return load_audited(corpus, language=language)
+    if isinstance(corpus, str | Path):
+        return replace(load_audited(corpus, language=language), name=Path(corpus).name)
     if not isinstance(corpus, Iterable):
         raise GrandmaError(f"corpus is {shortened(corpus)}; give a corpus, or a list of texts.")
     texts = list(corpus)
     if texts and all(isinstance(x, str | Path) and os.path.isfile(x) for x in texts):
         return load_audited(texts, language=language)
-    return Corpus(
-        "a list of texts",
-        pd.DataFrame({"text": pd.Series(texts, dtype=object), "label": UNLABELLED}),
-    )
+    frame = pd.DataFrame({"text": pd.Series(texts, dtype=object), "label": UNLABELLED})
+    return Corpus("a list of texts", frame)
 
 
-def _listed_flips(trials: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
-    found = trials[flipped(trials)]
+def _list_flips(trials: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
+    flips = trials[flipped(trials)]
     # With no probabilities to go by, the shortest text shows a flip most clearly.
-    found = found.iloc[np.lexsort([found["text"].map(len), -found["swing"].fillna(0)])]
+    flips = flips.iloc[np.lexsort([flips["text"].map(len), -flips["swing"].fillna(0)])]
     if corpus.classes:
-        found = found.assign(label=corpus.frame["label"].to_numpy(dtype=object)[found["row"]])
-    found = found[[*found.columns.drop("row"), "row"]].reset_index(drop=True)
-    return found if corpus.source_rows is None else found.join(corpus.source_rows, on="row")
+        flips = flips.assign(label=corpus.frame["label"].to_numpy(dtype=object)[flips["row"]])
+    flips = flips[[*flips.columns.drop("row"), "row"]].reset_index(drop=True)
+    return flips if corpus.source_rows is None else flips.join(corpus.source_rows, on="row")

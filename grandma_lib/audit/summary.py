@@ -1,13 +1,11 @@
 """An audit's findings in words."""
 
-from html import escape
 from typing import Any
 
 from grandma_lib.audit.changes import CONTROL, UNCHANGED, describe
-from grandma_lib.audit.findings import Findings
-from grandma_lib.audit.kinds import KINDS
+from grandma_lib.audit.result import AuditResult
 from grandma_lib.core.errors import counted, shortened
-from grandma_lib.show.page import Shown, say, together
+from grandma_lib.show.page import Shown, paragraph, say, together
 from grandma_lib.stats.verdicts import Verdict
 from grandma_lib.stats.words import grounds, in_points, meaning
 
@@ -18,64 +16,63 @@ _ADVICE = {
 }
 
 
-def headline(found: Findings) -> str:
+def headline(result: AuditResult) -> str:
     """The main finding, which is also the title of the figure."""
-    if found.unmeasured:
-        return found.unmeasured
-    stripped = found.row("stripped")
-    answers = counted(stripped.changed, KINDS[found.answers].answer)
+    if result.unmeasured:
+        return result.unmeasured
+    stripped = result.row("stripped")
+    answers = counted(stripped.changed, result.kind.answer_noun)
     sentence = f"Removing punctuation changed {stripped.flips:,} of {answers}"
-    if noise := found.row(UNCHANGED):
+    if noise := result.row(UNCHANGED):
         return f"{sentence}, but simply asking again changed {_count(noise)}."
-    others = found.other_changes()
+    others = result.other_changes()
     if not stripped.flips and len(others):
         other = next(others.itertuples())
         return f"{sentence}, but “{describe(other.change)}” changed {_count(other)}."
     return f"{sentence} ({stripped.flip_rate:.1%})."
 
 
-def summarise(found: Findings) -> Shown:
+def summarise(result: AuditResult) -> Shown:
     """What was read, the headline, and the details."""
     details = []
-    stripped = found.row("stripped")
+    stripped = result.row("stripped")
     if stripped:
-        details += _on_stripping(found, stripped)
-    for other in found.other_changes()[:1].itertuples():
+        details += _on_stripping(result, stripped)
+    for other in result.other_changes()[:1].itertuples():
         details.append(
             f"Among the other changes, the strongest evidence is for “{describe(other.change)}” "
             f"({other.change}), which flipped {other.flips:,} of {counted(other.changed, 'text')}."
         )
-    if stripped and found.by_class is not None:
-        details += _on_accuracy(found, stripped)
-    details += [*_on_missing_verdicts(found), *found.notes]
-    if "@" in found.model:
-        details.append(f"The model's exact version is {found.model}.")
-    findings = say(headline(found), *details)
-    if not found.overview:
+    if stripped and result.by_class is not None:
+        details += _on_accuracy(result, stripped)
+    details += [*_on_missing_verdicts(result), *result.notes]
+    if "@" in result.model:
+        details.append(f"The model's exact version is {result.model}.")
+    findings = say(headline(result), *details)
+    if not result.overview:
         return findings
-    return together(Shown(f"<p>{escape(found.overview)}</p>", found.overview), findings)
+    return together(paragraph(result.overview), findings)
 
 
-def _on_stripping(found: Findings, stripped: Any) -> list[str]:
+def _on_stripping(result: AuditResult, stripped: Any) -> list[str]:
     lines = [
         f"On the {counted(stripped.changed, 'text')} with any punctuation, the flip rate of "
-        f"{found.name} is {_rate(stripped)}."
+        f"{result.name} is {_rate(stripped)}."
     ]
-    if noise := found.row(UNCHANGED):
+    if noise := result.row(UNCHANGED):
         lines.append(
             "The model is not deterministic: asked twice about the same text, it flips "
             f"{_rate(noise)}. {_against(stripped, noise)} Turn off the model's dropout or "
             "sampling, and audit it again."
         )
-    if control := found.row(CONTROL):
+    if control := result.row(CONTROL):
         lines.append(
             f"For comparison, deleting one random word flips {_rate(control)}. "
             f"{_against(stripped, control)}"
         )
-    further = KINDS[found.answers].describe_change(stripped)
-    return lines + [
-        f"{heading} without punctuation: {value}." for heading, value in further.items()
-    ]
+    for heading, value in result.kind.describe_change(stripped).items():
+        lines.append(f"{heading} without punctuation: {value}.")
+    return lines
 
 
 def _against(row: Any, control: Any) -> str:
@@ -86,7 +83,7 @@ def _against(row: Any, control: Any) -> str:
     return "The two intervals overlap, so neither effect is clearly the larger."
 
 
-def _on_accuracy(found: Findings, stripped: Any) -> list[str]:
+def _on_accuracy(result: AuditResult, stripped: Any) -> list[str]:
     # The nudge rounds both halves upward, so that 87.75 to 89.25 reads as a change of 1.5.
     before = stripped.model_score + 1e-9
     after = getattr(stripped, stripped.score) + 1e-9
@@ -94,10 +91,10 @@ def _on_accuracy(found: Findings, stripped: Any) -> list[str]:
     lines = [
         f"Without punctuation, {stripped.score.replace('_', ' ')} goes from {before:.1%} to "
         f"{after:.1%}, a change of {change}: {meaning(stripped)}. {grounds(stripped)}".strip(),
-        f"Always predicting the most common class would score {found.majority:.1%}.",
+        f"Always predicting the most common class would score {result.majority:.1%}.",
     ]
-    assert found.by_class is not None
-    losses = found.by_class.query("change == 'stripped' and high < 0")
+    assert result.by_class is not None
+    losses = result.by_class.query("change == 'stripped' and high < 0")
     for worst in losses.nsmallest(1, "high").itertuples():
         lines.append(
             f"The clearest loss is for the class {shortened(worst.label)}, whose recall changes by "
@@ -106,9 +103,9 @@ def _on_accuracy(found: Findings, stripped: Any) -> list[str]:
     return lines
 
 
-def _on_missing_verdicts(found: Findings) -> list[str]:
+def _on_missing_verdicts(result: AuditResult) -> list[str]:
     """Each reason for "no verdict" is given once, however many changes it applies to."""
-    rated = found.table[found.table["flip_rate"].notna()]
+    rated = result.table[result.table["flip_rate"].notna()]
     verdicts = set(rated["verdict"]) if "verdict" in rated else set()
     return [
         f"Why some changes get no verdict on accuracy: {verdict.reason} {advice}"

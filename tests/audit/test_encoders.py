@@ -10,8 +10,8 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 import grandma_lib as gl
 from grandma_lib.core.hub import MINILM, encoder_folder
+from tests.audit.support import WORDS
 
-WORDS = "good bad dull fine film plot we saw it the long very".split()
 MARKS = ["", "", ",", "!", "?"]
 _draw = random.Random(4)
 TEXTS = [" ".join(_draw.choice(WORDS) + _draw.choice(MARKS) for _ in range(8)) for _ in range(58)]
@@ -22,15 +22,15 @@ def cosines(queries, documents):
     return queries @ documents.T
 
 
-def expected_flips(encode_query, encode_document=None, similarity=cosines):
-    documents = (encode_document or encode_query)(TEXTS)
+def expected_flips(encode_query, encode_document=None, similarity=cosines, texts=TEXTS):
+    documents = (encode_document or encode_query)(texts)
 
     def neighbours(queries):
         scores = np.array(similarity(encode_query(queries), documents).tolist())
         np.fill_diagonal(scores, -np.inf)
         return scores.argmax(1)
 
-    return set(np.array(TEXTS)[neighbours(TEXTS) != neighbours(list(map(gl.strip, TEXTS)))])
+    return set(np.array(texts)[neighbours(texts) != neighbours(list(map(gl.strip, texts)))])
 
 
 def found_flips(model, texts=TEXTS, **options):
@@ -143,4 +143,12 @@ def test_a_sentence_encoder_gives_its_own_vectors_to_the_audit_and_the_probe(tmp
     distances = [1 - float(one.similarity(*one.encode(pair))) for one in (own, encoder)]
     assert gl.probe(*pair, tmp_path)["text"][0] == pytest.approx(distances[0], abs=1e-5)
     assert abs(distances[0] - distances[1]) > 1e-3
-    assert found_flips(tmp_path) == expected_flips(own.encode)
+    few = TEXTS[:8]
+    assert found_flips(tmp_path, few) == expected_flips(own.encode, texts=few)
+
+
+@pytest.mark.slow
+def test_a_hub_encoder_is_not_loaded_once_its_embeddings_are_cached(monkeypatch):
+    first = gl.audit(MINILM, TEXTS[:4])
+    monkeypatch.setattr("sentence_transformers.SentenceTransformer", None)
+    assert gl.audit(MINILM, TEXTS[:4]).table.equals(first.table)

@@ -5,18 +5,18 @@ from typing import Any
 
 import pandas as pd
 
-from grandma_lib.audit.accuracy import Accuracy
+from grandma_lib.audit.adapter import Adapter
 from grandma_lib.audit.changes import CONTROL, UNCHANGED
 from grandma_lib.audit.flips import ranked
 
 
 @dataclass(repr=False)
-class Findings:
+class AuditResult:
     """What an audit found.
 
     Attributes:
         model: The model's name, with its commit if it is from the hub.
-        answers: What it gives for a text: "class", "classes", "score" or "vector".
+        kind: The class for its kind of answer, which words the report.
         corpus: The name of the texts.
         overview: The columns that were read, and the rows that were left out. Empty for texts
             that came from no table or file.
@@ -26,10 +26,13 @@ class Findings:
         flips: A row for each answer that flipped, the clearest first.
         notes: What to keep in mind when reading the rest.
         unmeasured: Why the effect of removing punctuation could not be measured, if that is so.
+        accuracy: With labels, the accuracy on the original texts.
+        majority: With labels, the score of always predicting the most common class.
+        by_class: With labels, each class's `recall`, and the `difference` that each change makes.
     """
 
     model: str
-    answers: str
+    kind: type[Adapter]
     corpus: str
     overview: str
     texts: int
@@ -37,22 +40,14 @@ class Findings:
     flips: pd.DataFrame
     notes: list[str]
     unmeasured: str
-    _accuracy: Accuracy | None
+    accuracy: float | None = None
+    majority: float | None = None
+    by_class: pd.DataFrame | None = None
 
     @property
-    def accuracy(self) -> float | None:
-        """The accuracy on the original texts, or None if it was not measured."""
-        return self._accuracy.original if self._accuracy else None
-
-    @property
-    def majority(self) -> float | None:
-        """The score of always predicting the most common class, if accuracy was measured."""
-        return self._accuracy.majority if self._accuracy else None
-
-    @property
-    def by_class(self) -> pd.DataFrame | None:
-        """With labels: each class's `recall`, and the `difference` that each change makes to it."""
-        return self._accuracy.by_class if self._accuracy else None
+    def answers(self) -> str:
+        """What the model gives for a text, such as "class" or "vector"."""
+        return self.kind.kind
 
     @property
     def name(self) -> str:
@@ -61,7 +56,8 @@ class Findings:
 
     def row(self, change: str) -> Any:
         """One change's row of the table, or None if it has no flip rate."""
-        return next((row for row in ranked(self.table).itertuples() if row.change == change), None)
+        rows = ranked(self.table).itertuples()
+        return next((row for row in rows if row.change == change), None)
 
     def other_changes(self) -> pd.DataFrame:
         """The changes that flipped an answer, apart from stripping and the controls, in order."""
