@@ -45,8 +45,8 @@ def probe_choice(
             questions += [(item.a, *order), (item.b, *order)]
     name = getattr(choose, "__name__", type(choose).__name__)
     choices = _choices(choose, name, questions).reshape(len(items), 2, 2)  # [item, order, sentence]
-    both_right = (choices == [[0, 1], [1, 0]]).all(axis=2)
-    scored = items.assign(**{FORCED_CHOICE: both_right.mean(axis=1)})
+    both_correct = (choices == [[0, 1], [1, 0]]).all(axis=2)
+    scored = items.assign(**{FORCED_CHOICE: both_correct.mean(axis=1)})
     rows = score_rows(name, scored, {FORCED_CHOICE: CHANCE[PARAPHRASE]}, by_kind)
     return pd.DataFrame(rows, columns=COLUMNS)
 

@@ -11,7 +11,7 @@ from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import existing_path
 from grandma_lib.core.progress import progress
 from grandma_lib.data.columns import need_columns
-from grandma_lib.probe.moves import Embeds, distance, encoder_for, one_or_more
+from grandma_lib.probe.moves import Embedder, as_list, distance, encoder_for
 from grandma_lib.probe.pairs import commented_table, words_in
 from grandma_lib.stats.intervals import clustered_mean, share_interval
 from grandma_lib.text.marks import is_mark
@@ -38,26 +38,27 @@ def load_items(path: str | Path | None = None, *, encoding: str | None = None) -
     Returns:
         A row for each item.
     """
-    found = ITEMS if path is None else existing_path(path, "file of items")
-    items = commented_table(found, encoding, ["kind", "frame", *SENTENCES], [])
+    path = ITEMS if path is None else existing_path(path, "file of items")
+    items = commented_table(path, encoding, ["kind", "frame", *SENTENCES], [])
     for row in items.itertuples():
         if not all(getattr(row, column) for column in ["frame", *SENTENCES]):
-            raise GrandmaError(f"{found.name}: the item {row.a!r} has an empty cell. Fill it in.")
+            raise GrandmaError(f"{path.name}: the item {row.a!r} has an empty cell. Fill it in.")
         pairs = [(row.a, row.b), (row.harmless_a, row.harmless_b)]
         if any(words_in(first) != words_in(second) or first == second for first, second in pairs):
             raise GrandmaError(
-                f"{found.name}: each of the pairs {pairs} must have the same words, letter case "
-                "included, and other marks. Change only the marks."
+                f"{path.name}: each of the pairs {pairs} must have the same words, letter case "
+                "included, and different marks. Change only the marks."
             )
-        if _edit(*pairs[0]) != _edit(*pairs[1]):
+        if _edits_between(*pairs[0]) != _edits_between(*pairs[1]):
             raise GrandmaError(
-                f"{found.name}: the pairs {pairs} differ otherwise. Make the same edit in both."
+                f"{path.name}: the pairs {pairs} change different marks. Make the same edit in "
+                "both."
             )
     return items
 
 
-def _edit(a: str, b: str) -> list[tuple[list[str], list[str]]]:
-    """The marks that go and come, place by place."""
+def _edits_between(a: str, b: str) -> list[tuple[list[str], list[str]]]:
+    """At each place where two texts differ, the marks that are removed and those added."""
     first, second = ([token.text for token in tokenize(text)] for text in (a, b))
     steps = SequenceMatcher(None, first, second, autojunk=False).get_opcodes()
     return [
@@ -68,12 +69,12 @@ def _edit(a: str, b: str) -> list[tuple[list[str], list[str]]]:
 
 
 def probe_items(
-    models: Embeds | Sequence[Embeds], items: pd.DataFrame | None = None, by_kind: bool = False
+    models: Embedder | Sequence[Embedder], items: pd.DataFrame | None = None, by_kind: bool = False
 ) -> pd.DataFrame:
     """Score models on whether they notice a mark because it changes the meaning.
 
     Args:
-        models: One or a list of what `probe` takes.
+        models: One model or a list, as for `probe`.
         items: A table from `load_items`. By default, the package's own.
         by_kind: Whether to score each kind of item separately.
 
@@ -82,14 +83,14 @@ def probe_items(
         from resampling whole frames, and what `chance` would get.
     """
     items = items_to_score(items, SENTENCES)
-    embedders = list(map(encoder_for, one_or_more(models)))
+    encoders = list(map(encoder_for, as_list(models)))
     rows = []
-    with progress(len(embedders), "probing") as bar:
-        for embedder in embedders:
-            vectors = embedder.vectors(items[SENTENCES].to_numpy().ravel().tolist())
-            sixes = vectors.reshape(len(items), len(SENTENCES), -1)
-            scored = pd.DataFrame([_score(*six) for six in sixes]).join(items)
-            rows += score_rows(embedder.name, scored, CHANCE, by_kind)
+    with progress(len(encoders), "probing") as bar:
+        for encoder in encoders:
+            vectors = encoder.vectors(items[SENTENCES].to_numpy().ravel().tolist())
+            by_item = vectors.reshape(len(items), len(SENTENCES), -1)
+            scored = pd.DataFrame([_score_item(*sentences) for sentences in by_item]).join(items)
+            rows += score_rows(encoder.name, scored, CHANCE, by_kind)
             bar.update()
     return pd.DataFrame(rows, columns=COLUMNS)
 
@@ -116,19 +117,19 @@ def score_rows(
     ]
 
 
-def _score(*vectors: np.ndarray) -> dict[str, float]:
+def _score_item(*vectors: np.ndarray) -> dict[str, float]:
     a, b, harmless_a, harmless_b, paraphrase_a, paraphrase_b = vectors
     # How much nearer each reading lies to its own paraphrase than to the other's.
     lead_a = distance(a, paraphrase_b) - distance(a, paraphrase_a)
     lead_b = distance(b, paraphrase_a) - distance(b, paraphrase_b)
     return {
-        SAME_EDIT: _wins(distance(a, b) - distance(harmless_a, harmless_b)),
+        SAME_EDIT: _points(distance(a, b) - distance(harmless_a, harmless_b)),
         PARAPHRASE: float(lead_a > _TIE and lead_b > _TIE),
-        LEANING: _wins(lead_a + lead_b),
+        LEANING: _points(lead_a + lead_b),
     }
 
 
-def _wins(lead: float) -> float:
+def _points(lead: float) -> float:
     return 0.5 if abs(lead) <= _TIE else float(lead > 0)
 
 

@@ -1,4 +1,4 @@
-"""How far a change of marks moves a model's vectors, on one pair of texts."""
+"""How far a change of punctuation moves a model's embeddings, on one pair of texts."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -12,57 +12,51 @@ from grandma_lib.audit.kinds import Vector
 from grandma_lib.audit.models import adapter_for
 from grandma_lib.learn.classifier import Classifier, Inspection
 
-Embeds: TypeAlias = Classifier | str | Path | Callable[[list[str]], Any]
-_VECTORS = ("text", "tree", "fused")
-_COLUMNS = ["model", "condition", *_VECTORS, "prediction", "says of a", "says of b"]
+Embedder: TypeAlias = Classifier | str | Path | Callable[[list[str]], Any]
+COLUMNS = ["model", "condition", "text", "tree", "fused", "prediction", "says of a", "says of b"]
 
 
-def probe(a: str, b: str, models: Embeds | Sequence[Embeds]) -> pd.DataFrame:
-    """How far models move from one text to another.
+def probe(a: str, b: str, models: Embedder | Sequence[Embedder]) -> pd.DataFrame:
+    """Measure how far each model's embedding and prediction move from one text to another.
 
     Args:
         a: One text.
-        b: Another, as a rule with the same words and other marks.
+        b: Another, usually with the same words and different marks.
         models: One or a list of: a trained `Classifier`; the hub name or folder of a sentence
             encoder; or a function from a list of texts to a vector for each.
 
     Returns:
-        A row for each model. Vectors move by cosine distance, and the prediction by the
-        probability that changes class.
+        A row for each model. Embeddings are compared by cosine distance, and predictions by how
+        much probability moves between classes.
     """
     rows: list[dict[str, Any]] = []
-    for model in one_or_more(models):
-        if not isinstance(model, Classifier):
-            embedder = encoder_for(model)
-            rows.append({"model": embedder.name, "text": distance(*embedder.vectors([a, b]))})
-            continue
-        rows.append(_moves(model, *model.read([a, b])))
-    return pd.DataFrame(rows, columns=_COLUMNS)
+    for model in as_list(models):
+        if isinstance(model, Classifier):
+            rows.append(distances(model, *model.read([a, b])))
+        else:
+            encoder = encoder_for(model)
+            rows.append({"model": encoder.name, "text": distance(*encoder.vectors([a, b]))})
+    return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def moves_between(
-    models: Sequence[Classifier], a: Sequence[Inspection], b: Sequence[Inspection]
-) -> pd.DataFrame:
-    """`probe`, from what each model has already made of the two texts."""
-    return pd.DataFrame(list(map(_moves, models, a, b)), columns=_COLUMNS)
-
-
-def _moves(model: Classifier, a: Inspection, b: Inspection) -> dict[str, Any]:
-    moved = {part: distance(vector, b.vectors[part]) for part, vector in a.vectors.items()}
-    predictions = {
+def distances(model: Classifier, a: Inspection, b: Inspection) -> dict[str, Any]:
+    """A classifier's row of `probe`, from what it has already made of the two texts."""
+    return {
+        "model": model.model,
+        "condition": model.condition,
+        **{part: distance(vector, b.vectors[part]) for part, vector in a.vectors.items()},
         "prediction": np.abs(a.probabilities.to_numpy() - b.probabilities.to_numpy()).sum() / 2,
         "says of a": a.probabilities.idxmax(),
         "says of b": b.probabilities.idxmax(),
     }
-    return {"model": model.model, "condition": model.condition} | moved | predictions
 
 
-def one_or_more(models: Embeds | Sequence[Embeds]) -> list[Any]:
+def as_list(models: Embedder | Sequence[Embedder]) -> list[Any]:
     """One model or several, as a list."""
     return list(models) if isinstance(models, list | tuple) else [models]
 
 
-def encoder_for(model: Embeds) -> Vector:
+def encoder_for(model: Embedder) -> Vector:
     """A model's vectors, under a name that is short enough for a figure."""
     adapter = cast(Vector, adapter_for(model, Vector.kind))
     return replace(adapter, name=adapter.name.partition("@")[0].rpartition("/")[2])

@@ -27,7 +27,7 @@ def words_in(text: str) -> list[str]:
 
 
 def load_pairs(path: str | Path | None = None, *, encoding: str | None = None) -> pd.DataFrame:
-    """Read minimal pairs: sentences with the same words and other marks.
+    """Read minimal pairs: sentences with the same words and different marks.
 
     Args:
         path: A table with the columns `kind`, `a` and `b`. By default, the package's own
@@ -37,22 +37,22 @@ def load_pairs(path: str | Path | None = None, *, encoding: str | None = None) -
     Returns:
         A row for each pair.
     """
-    found = PAIRS if path is None else existing_path(path, "file of pairs")
-    table = commented_table(found, encoding, _REQUIRED, _OPTIONAL)
+    path = PAIRS if path is None else existing_path(path, "file of pairs")
+    table = commented_table(path, encoding, _REQUIRED, _OPTIONAL)
     pairs = table.reindex(columns=_REQUIRED + _OPTIONAL, fill_value="")
     for row in pairs.itertuples():
         words = words_in(row.a)
-        others = filter(None, (row.b, row.same))
-        if not (words and row.b) or any(words_in(x) != words or x == row.a for x in others):
+        variants = [row.b, row.same] if row.same else [row.b]
+        if not words or any(words_in(text) != words or text == row.a for text in variants):
             raise GrandmaError(
-                f"{found.name}: {row.a!r} and its other forms must have the same words, "
-                "letter case and apostrophes included, and other marks. Change only the marks."
+                f"{path.name}: {row.a!r} and its other forms must have the same words, "
+                "letter case and apostrophes included, and different marks. Change only the marks."
             )
         for expected in filter(None, (row.expect_a, row.expect_b)):
             inside = " ".join(words_in(expected.partition(": ")[2]))
             if not inside or f" {inside} " not in f" {' '.join(words)} ":
                 raise GrandmaError(
-                    f"{found.name}: write {expected!r} as 'LABEL: words of the pair'."
+                    f"{path.name}: write {expected!r} as 'LABEL: words of the pair'."
                 )
     return pairs
 
@@ -60,7 +60,7 @@ def load_pairs(path: str | Path | None = None, *, encoding: str | None = None) -
 def commented_table(
     path: Path, encoding: str | None, required: list[str], optional: list[str]
 ) -> pd.DataFrame:
-    """A table with these columns, past any lines that start with "# "."""
+    """A table with these columns. It skips comments, which start with "# "."""
     text = re.sub(r"(?m)^# .*", "", text_file(path, encoding).read())
     uncommented = TextFile(File.holding(text.encode(), path.name), "utf-8")
     table = fixed_table(uncommented, required + optional, "pairs")
@@ -87,7 +87,8 @@ def parse_pairs(pairs: pd.DataFrame, parser: str | Path = "masc") -> pd.DataFram
         parser: As for `parse`.
 
     Returns:
-        The pairs that expect a phrase. One is `right` if each tree has its own phrase alone.
+        The pairs that expect a phrase. A pair is `right` if each tree has its own phrase, and
+        lacks the other's.
     """
     pairs = pairs[(pairs["expect_a"] != "") | (pairs["expect_b"] != "")]
     sides = {}

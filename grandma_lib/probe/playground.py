@@ -1,15 +1,16 @@
-"""A pair of sentences, and everything that the models make of it, live."""
+"""A widget that shows what some classifiers make of two sentences, as the user types them."""
 
 import asyncio
 from collections.abc import Sequence
 from functools import lru_cache
 
 import ipywidgets as w
+import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.learn.classifier import Classifier, Inspection
 from grandma_lib.parsing.parser import parse_all
-from grandma_lib.probe.moves import moves_between
+from grandma_lib.probe.moves import COLUMNS, distances
 from grandma_lib.show.page import aside, guarded, shaded, table
 from grandma_lib.show.switches import Switchboard, Switches
 from grandma_lib.show.widgets import Clickable, Live, reveal
@@ -29,7 +30,7 @@ class Playground(Live):
 
     def __init__(self, a: str, b: str, models: Sequence[Classifier]) -> None:
         self._models = models
-        self._read = lru_cache(maxsize=32)(self._read_afresh)
+        self._read = lru_cache(maxsize=32)(self._inspect)
         self._waiting: asyncio.TimerHandle | None = None
         self.a = w.Text(a, description="a", layout={"width": "98%"})
         self.b = w.Text(description="b", layout={"width": "98%"})
@@ -38,7 +39,7 @@ class Playground(Live):
         self.switches.board = Switchboard(tokenize(a))
         if not _switch_to(self.switches.board, b):
             self.b.value = b
-        self.a.observe(lambda _: self._retyped(), "value")
+        self.a.observe(lambda _: self._on_typing(), "value")
         self.b.observe(lambda _: self._draw_after_a_pause(), "value")
         super().__init__([self.a, self.switches, self.b, self.picture])
         self._draw()
@@ -47,7 +48,7 @@ class Playground(Live):
         """The trees, the attention and the distances."""
         return self.picture.value
 
-    def _retyped(self) -> None:
+    def _on_typing(self) -> None:
         self.switches.board = Switchboard(tokenize(self.a.value))
         self._draw_after_a_pause()
 
@@ -67,20 +68,23 @@ class Playground(Live):
         self.switches.draw()
         self.picture.value = guarded(lambda: self._view(self.a.value, self.b.value or switched))
 
-    def _read_afresh(self, text: str) -> tuple[Tree, list[Inspection]]:
+    def _inspect(self, text: str) -> tuple[Tree, list[Inspection]]:
         [tree] = parse_all([text], parser=self._models[0].settings.parser)
         return tree, [model.read([text])[0] for model in self._models]
 
     def _view(self, a: str, b: str) -> str:
         tree_a, read_a = self._read(a)
         tree_b, read_b = self._read(b)
-        html = live(_both(tree_a, tree_b))
-        attending = [i for i, reading in enumerate(read_a) if reading.attention is not None]
-        for i in attending[:1]:
-            html += aside(f"The attention of {self._models[i].model}:")
-            html += "".join(shaded(r.tokens, r.attention).html for r in (read_a[i], read_b[i]))
+        html = live(_picture_of(tree_a, tree_b))
+        for model, first, second in zip(self._models, read_a, read_b, strict=True):
+            if first.attention is not None:  # only the first model with attention is shown
+                html += aside(f"The attention of {model.model}:")
+                html += shaded(first.tokens, first.attention).html
+                html += shaded(second.tokens, second.attention).html
+                break
         html += aside("How far each vector moves from a to b, and how much probability does:")
-        return html + table(moves_between(self._models, read_a, read_b)).html
+        rows = list(map(distances, self._models, read_a, read_b))
+        return html + table(pd.DataFrame(rows, columns=COLUMNS)).html
 
 
 def playground(a: str, b: str, models: Sequence[Classifier]) -> Playground:
@@ -88,7 +92,7 @@ def playground(a: str, b: str, models: Sequence[Classifier]) -> Playground:
 
     Args:
         a: One sentence.
-        b: Another, as a rule with the same words and other marks.
+        b: Another, usually with the same words and different marks.
         models: Classifiers from `train`.
 
     Returns:
@@ -111,7 +115,7 @@ def _switch_to(board: Switchboard, text: str) -> bool:
     return False
 
 
-def _both(a: Tree, b: Tree) -> Picture:
+def _picture_of(a: Tree, b: Tree) -> Picture:
     try:
         return diff(a, b, ("a", "b")).picture()
     except GrandmaError:  # as in man-eating against man eating

@@ -32,7 +32,8 @@ Walter Amy Bruce Carol Dennis Edward Felix Gloria Hannah Irene James Keith Linda
 Patrick Ruth Steve Tony Andrew Barbara Colin Donna Emily Gordon Hugo Joan Louis Megan Nathan Paula
 Roger Susan Tim Alan Bella Craig Dora Ethan""".split()
 # Both readings have the same words and the same marks. The comma that balances the vocative's
-# stands before the verb in two shapes and after it in the third, so its place alone is no rule.
+# stands before the verb in two shapes and after it in the third, so its position alone cannot
+# give the answer away.
 _SHAPES = [
     ("{0} {1} {verb}, {who}.", "{0}, {1} {verb} {who}."),
     ("{0} {1} {verb}, {who}, {3}.", "{0}, {1} {verb} {who}, {3}."),

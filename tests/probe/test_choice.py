@@ -21,7 +21,7 @@ def knows(questions):
 
 
 def share(choose):
-    return gl.probe_choice(choose)["share"].item()
+    return gl.probe_choice(choose, ITEMS)["share"].item()
 
 
 def test_a_function_that_knows_the_meanings_gets_every_item():
@@ -93,7 +93,7 @@ def test_scores_by_kind_and_on_a_users_own_items():
 )
 def test_anything_but_a_zero_or_one_for_each_question_is_refused(choose, message):
     with pytest.raises(gl.GrandmaError, match=message):
-        gl.probe_choice(choose)
+        gl.probe_choice(choose, ITEMS)
 
 
 def test_the_manuals_table_is_the_published_one():
