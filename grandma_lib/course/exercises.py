@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-import grandma_lib as gl  # its names load on first use, so one exercise waits for no other's parser
+import grandma_lib as gl  # its names load on first use, so only exercises that parse load torch
 from grandma_lib.core.errors import choose
 from grandma_lib.course.checking import (
     RETURNS_NOTHING,
     Case,
     Checker,
-    Outcome,
+    CheckResult,
     on_cases,
     on_value,
-    outcome_of,
+    run_checker,
 )
 from grandma_lib.trees.brackets import read_tree
 
@@ -26,7 +26,7 @@ _CATS = read_tree(
 _MAN = read_tree(
     "(S (NP (PRP I)) (VP (VBD saw) (NP (NP (DT a) (NN man)) (PP (IN with) (NP (NNS hats))))))"
 )
-_D = np.array([0.01, 0.03, -0.01, 0.02])
+_DIFFERENCES = np.array([0.01, 0.03, -0.01, 0.02])
 
 
 def _survivor(text: str) -> str | None:
@@ -40,11 +40,11 @@ def _survivor(text: str) -> str | None:
 
 def _object_pattern(pattern: str) -> str | None:
     with warnings.catch_warnings(action="ignore"):
-        found = gl.search([_CATS, _MAN], pattern)
-    matches = found["match"].tolist()
+        hits = gl.search([_CATS, _MAN], pattern)
+    matches = hits["match"].tolist()
     if matches == ["mice", "a man with hats"]:
         return None
-    if "VP" in set(found["label"]):
+    if "VP" in set(hits["label"]):
         return "That finds the verb phrase. The first label in a pattern is the node that is found."
     if "Cats" in matches:
         return "That finds subjects too. Say what the noun phrase's parent must be."
@@ -53,11 +53,14 @@ def _object_pattern(pattern: str) -> str | None:
     return f"That finds {matches or 'nothing'}. `A > B` means that A is a child of B."
 
 
+def _words(text: str) -> list[str]:
+    return [token.lower() for token in gl.tokens_of(text) if not gl.is_mark(token)]
+
+
 def _own_pair(pair: tuple[str, str]) -> str | None:
     if isinstance(pair, str) or len(pair) != 2:
         return "Return two strings, as in (first, second)."
-    first, second = ([t.lower() for t in gl.tokens_of(x) if not gl.is_mark(t)] for x in pair)
-    if first != second:
+    if _words(pair[0]) != _words(pair[1]):
         return "The two must have the same words in the same order. Change only the marks."
     if not gl.diff(gl.parse(pair[0]), gl.parse(pair[1])).change:
         return "The parser gives both the same phrases. Move a mark so that the words regroup."
@@ -75,10 +78,10 @@ def _blind_spot(model: Any) -> str | None:
     if inspect.isfunction(model) and model(texts) is None:  # a stub raises here, not in the audit
         return RETURNS_NOTHING
     flips = gl.audit(model, texts).table
-    swayed = set(flips["change"][flips["flips"] > 0])
-    if "no_question" not in swayed:
+    flipping = set(flips["change"][flips["flips"] > 0])
+    if "no_question" not in flipping:
         return "Its answer must change when the question mark is removed."
-    others = {name for name in swayed if re.fullmatch(r"no_(?!question|last|tone).*", name)}
+    others = {name for name in flipping if re.fullmatch(r"no_(?!question|last|tone).*", name)}
     return f"Its answer also changes under {min(others)}. Look for ? alone." if others else None
 
 
@@ -114,17 +117,14 @@ EXERCISES: dict[str, Checker] = {
         Case((_MAN, "ADJP"), 0),
     ),
     "attention": on_cases(
-        "Padding gets exactly 0, and the weights of the real places add up to 1.",
+        "Padding gets exactly 0, and the weights of the real tokens add up to 1.",
         Case(
             (np.log([1.0, 3.0, 4.0]), 2),
             [0.25, 0.75, 0],
             [
                 ([0.125, 0.375, 0.5], "The padding still gets weight. Set it to 0."),
-                (
-                    [0.125, 0.375, 0],
-                    "Zero the padding before you divide, so that the rest adds up to 1.",
-                ),
-                ([0.25, 0.75], "Return a weight for every place, with 0 for the padding."),
+                ([0.125, 0.375, 0], "Zero the padding before you divide, so the rest sums to 1."),
+                ([0.25, 0.75], "Return a weight for every position, with 0 for the padding."),
                 (
                     [0.2, 0.6, 0.2],
                     "A score of 0 still gets weight, as exp(0) is 1. Zero the weight.",
@@ -141,10 +141,7 @@ EXERCISES: dict[str, Checker] = {
             (list("abbbc"), list("aaaaabbccc")),
             0.2,
             [
-                (
-                    0.5,
-                    "Take the commonest training label: not the first, and not the test's.",
-                ),
+                (0.5, "Take the commonest training label: not the first, and not the test's."),
                 (0.3, "That is the last label. Count the training labels, and take the commonest."),
                 (0.6, "That is the accuracy on the training labels. Score it on the test labels."),
                 ("b", "That is the class. Now return the share of the test labels that equal it."),
@@ -157,7 +154,7 @@ EXERCISES: dict[str, Checker] = {
     "standard error": on_cases(
         "Follow the formula: 1/J plus n_test/n_train, times the variance, and then the root.",
         Case(
-            (_D, 45, 50),
+            (_DIFFERENCES, 45, 50),
             0.019925,
             [
                 (0.000397, "That is the square of the answer. Take the square root."),
@@ -207,13 +204,13 @@ EXERCISES: dict[str, Checker] = {
     ),
     "own pair": on_value(_own_pair),
     "points added": on_cases(
-        "Take the accuracy of kept less that of stripped, and multiply by 100.",
+        "Subtract the accuracy of stripped from that of kept, and multiply by 100.",
         Case(
             (list("aabbb"), list("aabba"), list("bbbab")),
             40,
             [
                 (0.4, "That is a share. A point is one text in a hundred, so multiply by 100."),
-                (-40, "Subtract the other way round: kept less stripped."),
+                (-40, "Subtract the other way round: kept minus stripped."),
                 (80, "That is not yet the gain. Subtract the texts that stripped gets right."),
                 (60, "Marks also turn some right answers wrong. Subtract those."),
                 (2, "That is a count of texts. Turn it into points."),
@@ -222,14 +219,14 @@ EXERCISES: dict[str, Checker] = {
         Case((list("ab"), list("bb"), list("ab")), -50, [(50, "A loss is negative.")]),
     ),
     "any false alarm": on_cases(
-        "Each test stays quiet with a chance of 0.95. Find the chance that not all of them do.",
+        "First find the probability of no false positive at all. For one test, it is 0.95.",
         Case(
             (10,),
             0.401263,
             [
-                (0.5, "Chances do not add up like that: 30 tests would give 1.5."),
-                (0.598737, "That is the chance of no false alarm. Subtract it from 1."),
-                (40.1263, "Give a chance from 0 to 1, not a percentage."),
+                (0.5, "Probabilities do not add up like that: 30 tests would give 1.5."),
+                (0.598737, "That is the probability of no false positive. Subtract it from 1."),
+                (40.1263, "Give a probability from 0 to 1, not a percentage."),
             ],
         ),
         Case((1,), 0.05),
@@ -252,7 +249,7 @@ EXERCISES: dict[str, Checker] = {
 }
 
 
-def check(exercise: str, answer: Any) -> Outcome:
+def check(exercise: str, answer: Any) -> CheckResult:
     """Check an answer to an exercise.
 
     Args:
@@ -262,4 +259,4 @@ def check(exercise: str, answer: Any) -> Outcome:
     Returns:
         A sentence to display, with a hint if the answer is wrong. It is true only if it is right.
     """
-    return outcome_of(EXERCISES[choose("exercise", exercise, EXERCISES)], answer)
+    return run_checker(EXERCISES[choose("exercise", exercise, EXERCISES)], answer)

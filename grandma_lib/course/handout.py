@@ -12,25 +12,20 @@ from grandma_lib.course.wheel import WHEEL_NAME, wheel_with
 
 
 def init(folder: Path, student: bool = False) -> None:
-    """Copy the notebooks into a folder; for students, with all that installs them.
+    """Copy the notebooks into a folder. Students also get the package and its instructions.
 
     A file that is already there is never touched.
     """
-    targets = {folder.expanduser() / path.name: path for path in packaged().values()}
-    solved = [
-        one.name
-        for one in targets
-        if student and one.is_file() and tagged(read_notebook(one), "solution")
-    ]
-    if solved:
-        raise GrandmaError(
-            f"{str(folder)!r} already holds {solved[0]} with its solutions, and no notebook is "
-            "ever overwritten. Choose a new folder for the student edition."
-        )
-    files = {
-        path.name: _for_students(path) if student else path.read_bytes()
-        for path in targets.values()
-    }
+    folder = folder.expanduser()
+    files = {}
+    for source in packaged().values():
+        existing = folder / source.name
+        if student and existing.is_file() and tagged(read_notebook(existing), "solution"):
+            raise GrandmaError(
+                f"{str(folder)!r} already holds {source.name} with its solutions, and no notebook "
+                "is ever overwritten. Choose a new folder for the student edition."
+            )
+        files[source.name] = _student_edition(source) if student else source.read_bytes()
     if student:
         instructions = Path(__file__).with_name("handout.md").read_text("utf-8")
         tested_versions = Path(__file__).with_name("constraints.txt")
@@ -40,7 +35,7 @@ def init(folder: Path, student: bool = False) -> None:
             "README.md": instructions.replace("{wheel}", WHEEL_NAME).encode(),
         }
     for name, data in files.items():
-        target = folder.expanduser() / name
+        target = folder / name
         if target.exists() or target.is_symlink():
             print(f"Kept your {target}")
             continue
@@ -50,12 +45,12 @@ def init(folder: Path, student: bool = False) -> None:
 
 
 def without_solutions(notebook: Any) -> Any:
-    """The same notebook, less the cells that hold its solutions."""
+    """Remove the cells that hold a notebook's solutions, and return the notebook."""
     notebook.cells = [cell for cell in notebook.cells if cell not in tagged(notebook, "solution")]
     return notebook
 
 
-def _for_students(path: Path) -> bytes:
+def _student_edition(path: Path) -> bytes:
     """Without the solutions, and without the outputs, which would give every prediction away."""
     notebook = without_solutions(read_notebook(path))
     for cell in notebook.cells:

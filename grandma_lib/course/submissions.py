@@ -1,4 +1,8 @@
-"""Whose notebook is whose, in a folder or a zip as a course site gives it."""
+"""Whose notebook is whose, in a folder or a zip as a course site gives it.
+
+If every notebook is named for its student, the folders are ignored. Otherwise each folder is one
+student.
+"""
 
 import io
 import re
@@ -7,11 +11,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
-from grandma_lib.core.errors import GrandmaError, shortened
 from grandma_lib.core.files import File, check_whole, holds_files, members
 
-_COPY = r"(?:[-_ ]*(?:\(\d+\)|Copy\d*|\d{1,2}))*$"  # what browsers and sites add to a repeated name
+Parts = tuple[str, ...]  # of a path
+_COPY = r"[-_ ]*(?:\(\d+\)|Copy\d*)"  # what a browser or Jupyter adds to a repeated name
 _NOTEBOOK = re.compile(r"(?!(.*/)?(\.|__MACOSX)).*\.ipynb")  # that is not hidden
 _SITES = [
     re.compile(r"(?P<name>.+?)_(?i:late_)?(?P<id>\d{3,})_\d{3,}_"),  # Canvas
@@ -20,101 +25,88 @@ _SITES = [
 ]
 
 
-def handed_in(source: Path, lessons: Iterable[str]) -> dict[str, list[File]]:
-    """Each student's notebooks. A student is a folder, or else a part of a file's name."""
-    lesson = re.compile(f"(?:{'|'.join(lessons)})(?:{_COPY})?")
+class Upload(NamedTuple):
+    """One notebook that was handed in."""
+
+    file: File
+    # Its path inside the student's folder, without the lesson's name, as "ann" is left of
+    # mon/ann_01_data.ipynb. Empty if it is not the folder that says whose notebook this is.
+    alias: str = ""
+
+
+def handed_in(source: Path, lessons: Iterable[str]) -> dict[str, list[Upload]]:
+    """Each student's notebooks."""
+    lesson = re.compile(rf"(?:{'|'.join(lessons)})(?:(?:{_COPY}|[-_ ]*\d{{1,2}})*$)?")
     if holds_files(source):
-        with members(source) as files:
-            found = dict(pair for file in files for pair in _unzipped(file))
+        with members(source) as archived:
+            files = dict(pair for file in archived for pair in _unzip(file))
     else:
-        found = dict(_unzipped(File.at(source)))
-    paths = {path: path.parts for path in found}
-    while _has_wrapper(list(paths.values()), lesson):
-        paths = {path: parts[1:] for path, parts in paths.items()}
-    if _are_sections(list(paths.values()), lesson):
-        paths = {path: parts[1:] for path, parts in paths.items()}
+        files = dict(_unzip(File.at(source)))
+    paths = sorted(files)
+    inner = [(*path.parent.parts, path.stem) for path in paths]
+    while _has_wrapper(inner, lesson):
+        inner = [parts[1:] for parts in inner]
+
+    ignore_folders = _all_are_named(inner, lesson)
     work = defaultdict(list)
-    for path, parts in sorted(paths.items()):
-        work[_student(parts, lesson)].append(found[path])
+    for path, parts in zip(paths, inner, strict=True):
+        if ignore_folders or len(parts) == 1 or _name_from_site(parts[0]):
+            student = _name_in(parts, lesson) or _without_lesson(parts[0], lesson) or parts[0]
+            work[student].append(Upload(files[path]))
+        else:
+            alias = _without_lesson("/".join(parts[1:]), lesson)
+            work[parts[0]].append(Upload(files[path], re.sub(f"(?:{_COPY})+$", "", alias)))
     return work
 
 
-def _unzipped(file: File) -> Iterator[tuple[PurePosixPath, File]]:
+def _unzip(file: File) -> Iterator[tuple[PurePosixPath, File]]:
     """A student's own zip counts as their folder."""
-    if file.path.suffix.lower() == ".zip":
-        check_whole(file.name, file.size)
-        packed = io.BytesIO(file.read())
-        with suppress(zipfile.BadZipFile, RuntimeError), zipfile.ZipFile(packed) as archive:
-            inner = [info for info in archive.infolist() if _NOTEBOOK.fullmatch(info.filename)]
-            check_whole(file.name, sum(info.file_size for info in inner))
-            for info in inner:
-                path = file.path.with_suffix("") / info.filename.lstrip("/")
-                yield path, File.holding(archive.read(info), info.filename)
-            if inner:
-                return
-    if file.path.suffix.lower() in (".ipynb", ".zip"):
-        check_whole(file.name, file.size)
-        yield file.path, File.holding(file.read(), file.name)
+    if file.path.suffix.lower() not in (".ipynb", ".zip"):
+        return
+    check_whole(file.name, file.size)
+    data = file.read()
+    with suppress(zipfile.BadZipFile, RuntimeError), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        notebooks = [info for info in archive.infolist() if _NOTEBOOK.fullmatch(info.filename)]
+        check_whole(file.name, sum(info.file_size for info in notebooks))
+        for info in notebooks:
+            path = file.path.with_suffix("") / info.filename.lstrip("/")
+            yield path, File.holding(archive.read(info), info.filename)
+        if notebooks:
+            return
+    yield file.path, File.holding(data, file.name)
 
 
-def _has_wrapper(paths: list[tuple[str, ...]], lesson: re.Pattern[str]) -> bool:
+def _has_wrapper(paths: list[Parts], lesson: re.Pattern[str]) -> bool:
     """Whether one folder holds everything, and what is inside it still says whose each file is."""
     if len({parts[0] for parts in paths}) != 1 or any(len(parts) == 1 for parts in paths):
         return False
-    if any(site.match(paths[0][0]) for site in _SITES):
+    if _name_from_site(paths[0][0]):
         return False
-
-    def is_signed(file: str) -> bool:
-        named = lesson.search(file)
-        return bool(named and named.start()) or any(site.match(file) for site in _SITES)
-
-    return any(len(parts) > 2 or is_signed(parts[1]) for parts in paths)
+    return any(len(parts) > 2 or _name_in(parts, lesson) for parts in paths)
 
 
-def _are_sections(paths: list[tuple[str, ...]], lesson: re.Pattern[str]) -> bool:
-    """Whether the folders are sections of a class, such as `mon` and `tue`, and not students.
-
-    They are if one has the same homework under two names. Then every notebook needs a name.
-    """
-    names_by_homework = defaultdict(set)
-    folders_by_name = defaultdict(set)
-    for folder, *inner in paths:
-        is_student = not inner or any(site.match(folder) for site in _SITES)
-        name, homework = ("", "") if is_student else _signature(tuple(inner), lesson)
-        folders_by_name[name].add(folder)
-        if name:
-            names_by_homework[folder, homework].add(name)
-    for (folder, _), names in sorted(names_by_homework.items()):
-        if len(names) > 1:
-            if "" in folders_by_name or any(len(own) > 1 for own in folders_by_name.values()):
-                raise GrandmaError(
-                    f"The folder {folder!r} may be one student, or hold the work of several: "
-                    f"{shortened(sorted(names))}. If it is a section of the class, mark it by "
-                    "itself. If it is one student, keep one copy of each notebook in it."
-                )
-            return True
-    return False
+def _all_are_named(paths: list[Parts], lesson: re.Pattern[str]) -> bool:
+    """Whether every notebook is named for its student. A name in two folders is no student's."""
+    folders = defaultdict(set)
+    for parts in paths:
+        folders[_name_in(parts, lesson)].add(parts[:-1])
+    return "" not in folders and all(len(own) == 1 for own in folders.values())
 
 
-def _signature(parts: tuple[str, ...], lesson: re.Pattern[str]) -> tuple[str, str]:
-    """What may be a student's name in a path, and what may be the name of their homework."""
-    stem = PurePosixPath(parts[-1]).stem
-    if any(site.match(parts[0]) for site in _SITES):
-        return _student(parts, lesson), ""
-    if len(parts) > 1:
-        named = lesson.search(stem)
-        return parts[0], re.sub(_COPY, "", named[0] if named else stem)
-    if lesson.search(stem):
-        return lesson.sub("", stem).strip(" _-"), ""
-    name, _, homework = stem.partition("_")
-    return (name, homework) if homework else ("", "")
+def _name_in(parts: Parts, lesson: re.Pattern[str]) -> str:
+    """The student's name as a course site gives it, or as in `ann_01_data`. Otherwise empty."""
+    if name := _name_from_site(parts[0]) or _name_from_site(parts[-1]):
+        return name
+    match = lesson.search(parts[-1])
+    return _without_lesson(parts[-1], lesson) if match and match.start() > 0 else ""
 
 
-def _student(parts: tuple[str, ...], lesson: re.Pattern[str]) -> str:
+def _name_from_site(name: str) -> str:
     for site in _SITES:
-        if found := site.match(parts[0]):
-            return f"{found['name']}_{found['id']}".removesuffix("_")
-    if len(parts) > 1:
-        return parts[0]
-    stem = PurePosixPath(parts[0]).stem
-    return lesson.sub("", stem).strip(" _-") or stem
+        if match := site.match(name):
+            return f"{match['name']}_{match['id']}".removesuffix("_")
+    return ""
+
+
+def _without_lesson(name: str, lesson: re.Pattern[str]) -> str:
+    return lesson.sub("", name).strip(" _-/")

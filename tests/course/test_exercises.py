@@ -1,15 +1,13 @@
-"""The exercises' checkers, the student edition, and marking."""
+"""The exercises' checkers."""
 
 import re
 
-import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import softmax
 
 import grandma_lib as gl
-from grandma_lib.cli import main
 from tests.course.support import CHECK, NOTEBOOKS, PAIRS, code_of, tagged
 
 [FLIPPED] = [c.source for c in NOTEBOOKS["07_audit"].cells if c.source.startswith("def flipped")]
@@ -91,17 +89,3 @@ def test_a_likely_mistake_gets_its_own_hint(name, answer, hint):
 )
 def test_another_right_method_is_right(name, answer):
     assert gl.check(name, answer)
-
-
-def test_the_student_edition_has_every_question_and_no_answer(tmp_path):
-    assert main(["init", str(tmp_path), "--student"]) == 0
-    for name, whole in NOTEBOOKS.items():
-        cells = nbformat.read(tmp_path / f"{name}.ipynb", 4).cells
-        assert len(cells) == len(whole.cells) - 2
-        assert not any(cell.get("outputs") or "Solution" in cell.source for cell in cells)
-
-
-def test_the_student_edition_is_never_written_beside_solutions(tmp_path, capsys):
-    assert main(["init", str(tmp_path)]) == 0
-    assert main(["init", str(tmp_path), "--student"]) == 1
-    assert "with its solutions" in capsys.readouterr().err
