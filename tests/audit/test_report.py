@@ -2,13 +2,13 @@
 
 import re
 
+import pandas as pd
 import pytest
 
 import grandma_lib as gl
 from grandma_lib.stats.verdicts import Verdict
 from grandma_lib.stats.words import MANY_COMPARISONS
 from tests.audit.support import CORPUS, TEXTS, bang
-from tests.support import corpus_of
 
 
 def test_the_page_shows_each_flipped_text_once_and_no_empty_list(tmp_path, no_figure):
@@ -71,7 +71,8 @@ def test_the_summary_names_the_change_that_leads_the_figure():
 def test_a_sure_but_tiny_loss_is_too_little_to_matter_and_an_open_one_has_its_reason():
     def cost(size, every, margin):
         texts = [f"{'bad' if i % 2 else 'good'} {i}{'!.'[i % every > 0]}" for i in range(size)]
-        corpus = corpus_of(texts, ["up", "down"] * (size // 2))
+        labels = ["up", "down"] * (size // 2)
+        corpus = gl.Corpus("mine", pd.DataFrame({"text": texts, "label": labels}))
 
         def model(texts):
             numbers = [int(re.search(r"\d+", text)[0]) for text in texts]
