@@ -63,9 +63,11 @@ def open_encoder(source: str) -> Vector:
     def load() -> Any:
         from sentence_transformers import SentenceTransformer
 
+        from grandma_lib.parsing.inference import for_inference
+
         quieten_transformers()
         try:
-            return SentenceTransformer(str(folder), device=best_device()).float()
+            return for_inference(SentenceTransformer(str(folder), device=best_device()).float())
         except Exception as error:  # each of its modules raises its own
             raise GrandmaError(
                 f"sentence-transformers cannot load {source!r} ({type(error).__name__}: "
@@ -104,6 +106,8 @@ def open_classifier(source: str) -> Adapter:
     def load() -> Any:
         from transformers import pipeline
 
+        from grandma_lib.parsing.inference import for_inference
+
         folder = encoder_folder(source)
         options = {"output_loading_info": True, "dtype": "float32"}  # rounding must flip nothing
         network, loading = from_pretrained("AutoModelForSequenceClassification", folder, **options)
@@ -113,6 +117,7 @@ def open_classifier(source: str) -> Adapter:
                 "Give one that was fine-tuned for text classification, or answers='vector'."
             )
         tokenizer = from_pretrained("AutoTokenizer", folder)
+        network = for_inference(network)
         return pipeline("text-classification", network, tokenizer=tokenizer, device=best_device())
 
     def scores(texts: list[str]) -> list[bytes]:

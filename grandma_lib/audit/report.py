@@ -115,7 +115,7 @@ def audit(
             f"The model reads only the beginning of {counted(truncated, 'long text')}. Removing "
             "marks lets it see a few more of the words, which can also cause a flip."
         )
-    notes += [note for note in corpus.notes if note not in corpus.overview]
+    notes += corpus.notes
 
     table = flips_by_change(measurement.trials, changes, measured=not measurement.unmeasured)
     has_marks = table.at["stripped", "changed"] > 0
