@@ -11,7 +11,7 @@ import pandas as pd
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import typed_path
 from grandma_lib.data.columns import UnclearColumn
-from grandma_lib.explorer.background import BackgroundTask, Steps
+from grandma_lib.explorer.background import Steps, run_in_background
 from grandma_lib.explorer.corrections import Corrections
 from grandma_lib.explorer.document import Document
 from grandma_lib.explorer.open_corpus import CorpusSource, OpenCorpus
@@ -43,10 +43,9 @@ class CorpusBrowser(w.VBox):
         self._source = corpus
         self._shows_a_text = False
         self._corrections = corrections
-        self._task: BackgroundTask | None = None
+        self._task: Steps[None] | None = None
         self._last_query: Callable[[], Steps[Results]] | None = None
-        self._corrections_at_start = ""  # their text when the last query was started
-        self._corrections_of_results: str | None = None  # the same, once its results are on view
+        self._corrections_of_results: str | None = None  # the corrections behind those on view
         self.corpus = OpenCorpus([], parser, corrections)
         self.path = w.Text(placeholder="a corpus's name, a file or a folder")
         self.column = w.Dropdown(description="Text column")
@@ -104,12 +103,29 @@ class CorpusBrowser(w.VBox):
         self._clear_results()
         self._last_query = query
         self._corrections.refresh()
-        self._corrections_at_start = self._corrections.text
-        self._task = BackgroundTask(
-            query(), self._show_progress, self._show_results, self._show_failure
-        )
-        self._task.start()
+        self._task = self._work_on(query())
+        run_in_background(self._task, self._show_progress)
         return status
+
+    def _work_on(self, query: Steps[Results]) -> Steps[None]:
+        """Take a query's steps, and then show its results or the reason why it ended."""
+        corrections = self._corrections.text
+        try:
+            self._show_progress(0)
+            rows, heading = yield from query
+        except (GeneratorExit, KeyboardInterrupt):
+            self._show_failure("Stopped. The next search will reuse the trees parsed so far.")
+        except GrandmaError as error:
+            self._show_failure(str(error))
+        except Exception as error:  # in the background, the traceback goes only to the log
+            self._show_failure(f"The work failed with {type(error).__name__}: {error}")
+            raise
+        else:
+            self.results.show(rows, f"<p>{escape(heading)}</p>")
+            self._corrections_of_results = corrections
+            self.check_staleness()
+        finally:
+            reveal(self.progress, False)
 
     def _rerun(self) -> None:
         if self._last_query:
@@ -117,7 +133,7 @@ class CorpusBrowser(w.VBox):
 
     def _stop(self) -> None:
         if self._task:
-            self._task.stop()
+            self._task.close()
 
     def _clear_results(self) -> None:
         self._stop()
@@ -130,15 +146,7 @@ class CorpusBrowser(w.VBox):
         self._counter.value = f"Working through {self.corpus.size}: {done:,} done."
         reveal(self.progress, True)
 
-    def _show_results(self, results: Results) -> None:
-        rows, heading = results
-        reveal(self.progress, False)
-        self.results.show(rows, f"<p>{escape(heading)}</p>")
-        self._corrections_of_results = self._corrections_at_start
-        self.check_staleness()
-
     def _show_failure(self, reason: str) -> None:
-        reveal(self.progress, False)
         self.results.show(pd.DataFrame(), say(reason).html)
 
     def check_staleness(self) -> None:
@@ -212,15 +220,8 @@ class CorpusBrowser(w.VBox):
     def _search(self, pattern: str) -> Steps[Results]:
         roles = names_a_role(pattern)
         hits = yield from self.corpus.hits(lambda trees: matches(trees, pattern), roles)
-        advice = "Click one." if len(hits) else self._hint(pattern, roles)
+        advice = "Click one." if len(hits) else hint_for(self.corpus.all_trees(roles), pattern)
         return hits, f"{len(hits):,} found for {pattern.strip()} · {advice}".rstrip(" ·")
-
-    def _hint(self, pattern: str, roles: bool) -> str:
-        trees = self.corpus.all_trees(roles)
-        labels = (span.node.label for tree in trees for span in tree.spans())
-        if roles and not any(map(names_a_role, labels)):
-            return "No label in these trees has a role such as -SBJ."
-        return hint_for(trees, pattern)
 
     def _concordance(self, typed: str) -> Steps[Results]:
         mark = typed.strip()

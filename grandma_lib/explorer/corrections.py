@@ -12,7 +12,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import accumulate, pairwise, zip_longest
 from pathlib import Path
-from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
@@ -20,21 +19,12 @@ from grandma_lib.core.cache import atomic_write
 from grandma_lib.core.decoding import TextFile
 from grandma_lib.core.errors import GrandmaError, shortened
 from grandma_lib.core.files import File
-from grandma_lib.trees.brackets import locate_trees
+from grandma_lib.trees.brackets import locate_trees, read_trees
 from grandma_lib.trees.tree import ROOT, Tree
 from grandma_lib.trees.treebank import as_said, under_root, without_roles
 
 Tokens = tuple[str, ...]
 _WAIT_SECONDS = 10  # for another explorer to finish its write
-
-
-class _Entry(NamedTuple):
-    """A tree, and the characters `start:end` that it takes in the file."""
-
-    tree: Tree
-    tokens: Tokens
-    start: int
-    end: int
 
 
 class Corrections:
@@ -149,11 +139,11 @@ class Corrections:
         """Replace, add or remove some trees. Comments and the other trees stay as they are."""
         text = self.text
         pending = dict(changes)
-        for entry in reversed(self._entries):
-            if entry.tokens in changes:
-                tree = pending.pop(entry.tokens, None)
-                before = text[: entry.start]
-                after = text[entry.end :]
+        for old, start, end in reversed(list(locate_trees(text))):
+            if tokens_of(old) in changes:
+                tree = pending.pop(tokens_of(old), None)
+                before = text[:start]
+                after = text[end:]
                 text = f"{before}{tree}{after}" if tree else before + after.removeprefix("\n")
         for tree in filter(None, pending.values()):
             if text and not text.endswith("\n"):
@@ -168,11 +158,8 @@ class Corrections:
         self._load(text)
 
     def _load(self, text: str) -> None:
-        self._entries = [
-            _Entry(under_root(tree), tokens_of(tree), start, end)
-            for tree, start, end in locate_trees(text)
-        ]
-        self.trees = {entry.tokens: entry.tree for entry in self._entries if entry.tokens}
+        self.trees = {tokens_of(tree): under_root(tree) for tree in read_trees(text)}
+        self.trees.pop((), None)  # a tree with no words corrects nothing
         self._lengths = set(map(len, self.trees))
         self.text = text
 

@@ -6,7 +6,8 @@ can have, and which of them is its head. They never decide the parser's best tre
 """
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import regex
@@ -122,7 +123,7 @@ def analyse(label: str, children: tuple[str, ...]) -> Analysis | None:
         elif child != MARK and not _is_set_off(label, children, position):
             return None
     sequence = "".join(f"<{children[position]}>" for position in positions)
-    for category, rule in _compile_rules().get(label, []):
+    for category, rule in _COMPILED.get(label, []):
         if match := rule.fullmatch(sequence):
             children_before_head = sequence.count("<", 0, match.start("head"))
             return Analysis(category, positions[children_before_head])
@@ -140,7 +141,7 @@ def can_begin(children: tuple[str, ...]) -> bool:
     categories = [child for child in children if child not in _INSERTED and child != MARK]
     if len({label_of(child) for child in categories}) == 1 and label_of(categories[0]) in _LISTED:
         return True
-    return bool(_any_rule().fullmatch("".join(f"<{child}>" for child in categories), partial=True))
+    return bool(_ANY_RULE.fullmatch("".join(f"<{child}>" for child in categories), partial=True))
 
 
 def _is_set_off(label: str, children: tuple[str, ...], position: int) -> bool:
@@ -153,7 +154,6 @@ def _is_set_off(label: str, children: tuple[str, ...], position: int) -> bool:
     return follows_a_mark or (not is_last and children[position + 1] == MARK)
 
 
-@cache
 def _compile_rules() -> dict[str, list[tuple[str, re.Pattern[str]]]]:
     rules: dict[str, list[tuple[str, re.Pattern[str]]]] = {}
     for line in _RULES.strip().splitlines():
@@ -165,8 +165,6 @@ def _compile_rules() -> dict[str, list[tuple[str, re.Pattern[str]]]]:
     return rules
 
 
-@cache
-def _any_rule() -> regex.Pattern[str]:
-    """All the rules as one expression. Unlike `re`, `regex` can match a prefix of it."""
-    patterns = (rule.pattern for rules in _compile_rules().values() for _, rule in rules)
-    return regex.compile("|".join(patterns))
+_COMPILED = _compile_rules()
+# Unlike `re`, `regex` can tell whether a text is the start of a match.
+_ANY_RULE = regex.compile("|".join(rule.pattern for _, rule in chain(*_COMPILED.values())))

@@ -21,6 +21,7 @@ from grandma_lib.trees.pictures import Picture, concatenate, picture_of_trees
 from grandma_lib.trees.tree import SILENT, Tree, require_trees
 
 Row = tuple[Any, ...]
+_ASK_FOR_ROLES = "If they come from parse_all, give it roles=True."
 _CONTEXT = 6  # tokens on each side of a match
 _ROLE = re.compile(rf"(?:-|\b(?!PRP))(?:{'|'.join(ROLES)})\b")  # PRP alone is the pronoun's tag
 
@@ -86,7 +87,7 @@ def search(trees: Iterable[Tree], pattern: str) -> pd.DataFrame:
     """
     trees = require_trees(trees, "search")
     hits = matches(trees, pattern)
-    if hits.empty and (hint := hint_for(trees, pattern)):
+    if hits.empty and (hint := hint_for(trees, pattern, _ASK_FOR_ROLES)):
         warnings.warn(hint, GrandmaWarning, stacklevel=2)
     return hits
 
@@ -111,12 +112,12 @@ def names_a_role(pattern: str) -> bool:
     return bool(_ROLE.search(pattern))
 
 
-def hint_for(trees: Sequence[Tree], pattern: str) -> str:
+def hint_for(trees: Sequence[Tree], pattern: str, if_no_roles: str = "") -> str:
     """A likely reason why a pattern found nothing, or "" if there is none."""
     labels = {span.node.label for tree in trees for span in tree.spans()}
     words = {token for tree in trees for token in tree.tokens()}
     if names_a_role(pattern) and not any(map(names_a_role, labels)):
-        return "These trees have no roles. If they come from parse_all, give it roles=True."
+        return f"No label in these trees has a role such as -SBJ. {if_no_roles}".strip()
     for name in re.findall(r'("[^"]*"|\w+) *(?:>(?!>)|\$)', pattern):
         if name.strip('"') in words - labels:
             return f"A word's parent is its tag, and it has no sisters. Start with (__ < {name})."

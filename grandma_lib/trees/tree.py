@@ -55,15 +55,9 @@ class Tree(Displayed):
 
     def leaves(self) -> list[Tree]:
         """The tagged tokens, left to right."""
-        leaves = []
-        stack = [self]
-        while stack:
-            node = stack.pop()
-            if node.word is None:
-                stack += node.children[::-1]
-            else:
-                leaves.append(node)
-        return leaves
+        if self.word is not None:
+            return [self]
+        return [leaf for child in self.children for leaf in child.leaves()]
 
     def tokens(self) -> list[str]:
         """The words and marks, left to right."""

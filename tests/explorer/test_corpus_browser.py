@@ -103,6 +103,13 @@ def test_an_interrupt_ends_the_work_and_says_so(monkeypatch):
     assert explorer.browser.progress.layout.display == "none"
 
 
+def test_an_unexpected_error_ends_the_work_and_is_shown(monkeypatch):
+    explorer = explore(corpus=["Dogs bark."])
+    monkeypatch.setattr("grandma_lib.parsing.parser.Parser.through_cache", lambda *_: 1 / 0)
+    assert "ZeroDivisionError" in ask(explorer, "Search (tgrep)", "NP")
+    assert explorer.browser.progress.layout.display == "none"
+
+
 def test_a_treebank_is_scored_in_parts_as_it_is_whole(monkeypatch):
     monkeypatch.setattr("grandma_lib.explorer.open_corpus._CHUNK_CHARACTERS", 1)
     gold = [gl.parse("Dogs bark."), gl.read_tree("(ROOT (X (NN Cats) (VB purr)))"), gl.parse("Go!")]

@@ -31,9 +31,8 @@ _INTERJECTIONS = frozenset(
     "hello hey haha lol alas why gosh sorry".split()
 )
 _REACTIONS = frozenset("nice cool great awesome interesting sure true right good fine".split())
-_NOT_INTERJECTIONS = frozenset(
-    "now so anyway actually then also".split()
-)  # MASC tags these adverbs UH
+# MASC tags these adverbs as interjections.
+_NOT_INTERJECTIONS = frozenset("now so anyway actually then also".split())
 _ADDRESSES = frozenset(
     "sir,madam,ma'am,dude,guys,man,honey,dear,my dear,my friend,mate,folks,buddy".split(",")
 )
