@@ -1,1 +1,1 @@
-"""The tree explorer. `document` and `shelf` hold its state, and `views` draw it."""
+"""The tree explorer. `document` and `open_corpus` hold its state, and `views` draw it."""

@@ -166,9 +166,7 @@ def concordance(trees: Iterable[Tree], mark: str = ",") -> Hits:
         uses = constructions(tree) if (kind_of(mark) or mark) in RULES else {}
         spans = over_words(tree)
         phrases = [s for s in spans if s.is_phrase]
-        leaves = [
-            (position, span) for position, span in enumerate(spans) if span.node.word is not None
-        ]
+        leaves = [(i, span) for i, span in enumerate(spans) if span.node.word is not None]
         for i, (position, leaf) in enumerate(leaves):
             if leaf.node.label != SILENT and is_match(tokens[i]):
                 closes = next((s.node.label for s in phrases if s.end == leaf.start), "")

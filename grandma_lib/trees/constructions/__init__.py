@@ -1,6 +1,6 @@
 """What each comma, semicolon, colon and dash is for. docs/constructions.md has the definitions."""
 
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from grandma_lib.text.marks import kind_of
 from grandma_lib.trees.constructions import breaks, commas
@@ -57,6 +57,7 @@ def ready_patterns() -> dict[str, Pattern]:
     return patterns
 
 
+@lru_cache(maxsize=2048)  # a report asks about the same trees for each kind of mark
 def constructions(tree: Tree) -> dict[int, str]:
     """The construction of each comma, semicolon, colon and dash, by position in `Tree.spans`."""
     sentence = Sentence(tree)
