@@ -63,16 +63,6 @@ class Findings:
         return self.classes.query(f"clear and difference > {self.margin}")
 
     @property
-    def classes_hurt(self) -> pd.DataFrame:
-        """The classes that clearly gain recall without the marks, by more than the margin."""
-        return self.classes.query(f"clear and difference < -{self.margin}")[::-1]
-
-    @property
-    def classes_in_doubt(self) -> pd.DataFrame:
-        """The classes that would count as helped, but for the number of classes tested."""
-        return self.classes.query(f"not clear and low > 0 and difference > {self.margin}")
-
-    @property
     def already_stripped(self) -> bool:
         """Whether the marks seem to make no difference merely because so few are left."""
         has_effect = matters(self.row("stripped")) or len(self.classes_helped) > 0

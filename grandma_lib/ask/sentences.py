@@ -126,7 +126,11 @@ def _classes_named(findings: Findings) -> pd.DataFrame:
         return findings.classes[:0]
     if len(findings.classes_helped) or matters(findings.row("stripped")):
         return findings.classes_helped
-    return findings.classes_hurt if len(findings.classes_hurt) else findings.classes_in_doubt
+    hurt = findings.classes.query(f"clear and difference < -{findings.margin}")
+    if len(hurt):
+        return hurt[::-1]
+    # These would count as helped, but for the number of classes tested.
+    return findings.classes.query(f"not clear and low > 0 and difference > {findings.margin}")
 
 
 def _class_names(labels: list[str]) -> str:

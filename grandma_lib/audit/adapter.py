@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from grandma_lib.audit.answers import Answers, concatenate
+from grandma_lib.audit.answers import Answers, as_row, concatenate
 from grandma_lib.audit.flips import with_noise_control
 from grandma_lib.audit.labels import Labels, Matching
 from grandma_lib.core.errors import GrandmaError, counted, require_text, shortened
@@ -28,16 +28,14 @@ class Measurement:
     Attributes:
         trials: A row for each changed text, with the answer `before` and `after` the change, and
             the `swing` between them.
-        predictions: The answer for each original text.
-        comparable: Whether those answers can be compared with the corpus's labels.
+        predictions: The answer for each original text, if it can be compared with its label.
         notes: What a reader of the report should know about them.
         unmeasured: Why no answer could have flipped, if that is so.
         columns: Further columns for the report's table, each with a value for every change.
     """
 
     trials: pd.DataFrame
-    predictions: np.ndarray
-    comparable: bool = False
+    predictions: np.ndarray | None = None
     notes: list[str] = field(default_factory=list)
     unmeasured: str = ""
     columns: dict[str, pd.Series] = field(default_factory=dict)
@@ -123,6 +121,47 @@ class Predictor(Adapter):
             )
         return self.parse(output, pd.Index(texts, dtype=object))
 
+    def as_table(self, output: Any, texts: pd.Index) -> pd.DataFrame:
+        """Labels, rows of numbers or transformers' dicts, as a table with no missing value."""
+        try:
+            is_table = isinstance(output, pd.DataFrame)
+            table = output if is_table else pd.DataFrame(list(map(as_row, output)))
+        except (TypeError, ValueError, LookupError):
+            table = pd.DataFrame()
+        if table.empty:
+            raise self.unreadable(output)
+        missing = (table.isna() | table.isin([np.inf, -np.inf])).any(axis=1).to_numpy()
+        if missing.any():
+            raise GrandmaError(
+                f"The model {self.name} gave NaN or no answer for {shortened(texts[missing][0])}. "
+                "Make it answer for every text."
+            )
+        names = [column if isinstance(column, int) else str(column) for column in table]
+        return table.set_axis(texts).set_axis(names, axis=1)
+
+    def as_numbers(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A table of the model's output, which must hold only numbers."""
+        try:
+            return table.astype(float)
+        except (TypeError, ValueError):
+            raise self.unreadable(table.iloc[0].tolist()) from None
+
+    def require_probabilities(self, shares: pd.DataFrame) -> None:
+        """Refuse numbers outside 0 to 1."""
+        if (shares < -1e-6).any(axis=None) or (shares > 1 + 1e-6).any(axis=None):
+            raise GrandmaError(
+                f"The model {self.name} gave numbers outside 0 to 1. If they are logits, apply a "
+                "softmax or a sigmoid; if they are an embedding, give answers='vector'."
+            )
+
+    def unreadable(self, output: Any) -> GrandmaError:
+        """The error for an output that could be read in two ways, or in none."""
+        return GrandmaError(
+            f"The model {self.name} gave {shortened(output)}. Return labels or rows of "
+            "probabilities, and not pairs of a label and its confidence. For any other output, "
+            "set `answers`."
+        )
+
     def measure(self, texts: list[str], trials: pd.DataFrame, match: MatchLabels) -> Measurement:
         answers = self.answers(texts)
         if answers.shares is not None:  # all labels are known, so refuse a mismatch early
@@ -146,8 +185,8 @@ class Predictor(Adapter):
             texts,
             lambda repeats: compare(repeats, self.answers(repeats["text"])),
         )
-        predictions = before.loc[texts].to_numpy()
-        measurement = Measurement(trials, predictions, matching.comparable, matching.notes)
+        predictions = before.loc[texts].to_numpy() if matching.comparable else None
+        measurement = Measurement(trials, predictions, matching.notes)
         self.annotate(measurement, answers)
         return measurement
 

@@ -92,7 +92,7 @@ def changes_to(text: str, language: str = ENGLISH) -> dict[str, str]:
     stops = [mark for mark in marks if mark.text == "."]
     if stops:
         new_mark = _generator(text).choice("!?")
-        changed["mark_swapped"] = _edit(text, [(stops[-1].start, stops[-1].end, new_mark)])
+        changed["mark_swapped"] = text[: stops[-1].start] + new_mark + text[stops[-1].end :]
     repeatable = [mark for mark in ending[-1:] or marks if mark.kind in _SPACED]
     if repeatable:
         last = repeatable[-1]
@@ -119,34 +119,24 @@ def _closing_marks(text: str, marks: list[Mark]) -> list[Mark]:
     return closing[::-1]
 
 
-def _edit(text: str, edits: list[tuple[int, int, str]]) -> str:
-    """Apply edits, each of which is a start, an end, and what to put between them."""
-    pieces = []
-    done = 0
-    for start, end, new in edits:
-        pieces += [text[done:start], new]
-        done = end
-    return "".join([*pieces, text[done:]])
-
-
 def _curl_quotes(text: str, marks: list[Mark]) -> str:
-    edits = []
-    for mark in marks:
+    characters = list(text)
+    for mark in reversed(marks):  # an escape such as &quot; shrinks, which moves what follows it
         if curly := {'"': "“”", "'": "‘’"}.get(mark.text):
             before = text[max(0, mark.start - 1) : mark.start]
             opens = not before.isalnum() and text[mark.end : mark.end + 1].isalnum()
-            edits.append((mark.start, mark.end, curly[0] if opens else curly[1]))
-    return _edit(text, edits)
+            characters[mark.start : mark.end] = curly[0] if opens else curly[1]
+    return "".join(characters)
 
 
 def _space_marks(text: str, marks: list[Mark]) -> str:
+    characters = list(text)
     ends = {mark.end for mark in marks}
-    edits = []
     for mark in marks:
         follows_a_word = text[mark.start - 1 : mark.start].strip() and mark.start not in ends
         if mark.kind in _SPACED and follows_a_word:
-            edits.append((mark.start, mark.start, " "))
-    return _edit(text, edits)
+            characters[mark.start - 1] += " "
+    return "".join(characters)
 
 
 def _generator(text: str) -> random.Random:

@@ -12,16 +12,7 @@ import pandas as pd
 from scipy.sparse import csr_array, issparse
 
 from grandma_lib.audit.adapter import Adapter, Call, MatchLabels, Measurement, Predictor
-from grandma_lib.audit.answers import (
-    NO_ANSWER,
-    Answers,
-    as_numbers,
-    as_table,
-    labelled_scores,
-    most_probable,
-    require_probabilities,
-    unreadable,
-)
+from grandma_lib.audit.answers import NO_ANSWER, Answers, labelled_scores, most_probable
 from grandma_lib.audit.flips import with_noise_control
 from grandma_lib.audit.labels import Labels
 from grandma_lib.audit.neighbours import NeighbourSearch, Similarity
@@ -40,17 +31,17 @@ class OneLabel(Predictor):
     def parse(self, output: Any, texts: pd.Index) -> Answers:
         if not isinstance(output, pd.DataFrame):
             output = list(map(self._top_label, output))
-        table = as_table(output, texts, self.name)
+        table = self.as_table(output, texts)
         if table.shape[1] == 1:
             return self._labels(table.iloc[:, 0])
-        shares = as_numbers(table, self.name)
+        shares = self.as_numbers(table)
         excess = (shares.sum(axis=1) - 1).abs().max()
         first_is_whole = not (shares.iloc[:, 0] % 1).any()
         last_is_probability = shares.iloc[:, -1].between(0, 1).all()
         is_label_and_confidence = shares.shape[1] == 2 and first_is_whole and last_is_probability
         if is_label_and_confidence and excess > 1e-4:
-            raise unreadable(self.name, shares.iloc[0].tolist())
-        require_probabilities(shares, self.name)
+            raise self.unreadable(shares.iloc[0].tolist())
+        self.require_probabilities(shares)
         if excess > _ROUNDING:
             raise GrandmaError(
                 f"The model {self.name} gave rows of numbers that do not sum to 1, so they are not "
@@ -92,8 +83,8 @@ class SeveralLabels(Predictor):
         if not isinstance(output, pd.DataFrame) and all(map(self._lists_labels, output)):
             given = pd.DataFrame([dict.fromkeys(labels, True) for labels in output], texts)
             return Answers(given.notna().sort_index(axis=1), None)
-        shares = as_numbers(as_table(output, texts, self.name), self.name)
-        require_probabilities(shares, self.name)
+        shares = self.as_numbers(self.as_table(output, texts))
+        self.require_probabilities(shares)
         return Answers(shares > self.threshold, shares)
 
     def support(self, answers: Answers) -> pd.DataFrame:
@@ -114,7 +105,7 @@ class OneScore(Predictor):
     takes_threshold = True
 
     def parse(self, output: Any, texts: pd.Index) -> Answers:
-        numbers = as_numbers(as_table(output, texts, self.name), self.name)
+        numbers = self.as_numbers(self.as_table(output, texts))
         if numbers.shape[1] > 1:
             raise GrandmaError(
                 f"The model {self.name} gave {numbers.shape[1]} numbers for a text. Return one "
@@ -185,9 +176,8 @@ class Vector(Adapter):
         def run(trials: pd.DataFrame) -> pd.DataFrame:
             return search.compare(trials, self._encode(trials["changed_text"], self.encode_query))
 
-        neighbours = search.neighbours_of(texts)
-        measurement = Measurement(with_noise_control(run(trials), texts, run), neighbours)
-        alone = int((neighbours == NO_ANSWER).sum())
+        measurement = Measurement(with_noise_control(run(trials), texts, run))
+        alone = int((search.neighbours_of(texts) == NO_ANSWER).sum())
         if alone:
             measurement.notes.append(
                 f"No nearest neighbour was found for {counted(alone, 'text')}, because the encoder "

@@ -130,7 +130,7 @@ def audit(
         notes=notes,
         unmeasured=measurement.unmeasured if has_marks else _NO_MARKS,
     )
-    if measurement.comparable:
+    if measurement.predictions is not None:
         add_accuracy(report, measurement, corpus, margin)
     return report
 

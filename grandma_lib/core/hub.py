@@ -218,11 +218,8 @@ def _download(name: str, cache_dir: Path | None) -> Path:
 
 def _wanted(files: list[str]) -> list[str]:
     """A model's settings and vocabulary, and its weights in one format: a hub may hold five."""
-    other = (
-        "pytorch_model"
-        if any(file.startswith("model.safetensors") for file in files)
-        else "model.safetensors"
-    )
+    has_safetensors = any(file.startswith("model.safetensors") for file in files)
+    other = "pytorch_model" if has_safetensors else "model.safetensors"
     endings = (".json", ".txt", ".model", ".codes", ".safetensors", ".bin", *HEAD_FILES)
     files = [file for file in files if not file.startswith((*_OTHER_RUNTIMES, other))]
     return [file for file in files if file.endswith(endings) and file != "training_args.bin"]

@@ -62,7 +62,9 @@ def build_corpus(raw: RawTable, request: LoadRequest, fixed_sample: int | None =
     if request.split is not None:
         frame["split"] = parts.parts_of(_sections(raw, positions)[rows], notes)
 
-    sources = frame[["text"]].assign(source_row=table.index[rows], **raw.files_of(rows))
+    sources = frame[["text"]].assign(source_row=table.index[rows])
+    if raw.files is not None:
+        sources["source_file"] = list(raw.files[rows])
     if "trees" in cells:
         trees = cells_at(cells["trees"], rows).tolist()
         if not request.is_sst:

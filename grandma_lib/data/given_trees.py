@@ -14,9 +14,7 @@ from grandma_lib.trees.tree import Tree
 from grandma_lib.trees.treebank import ROOTS, as_said
 
 _BLANK = "X"
-_LEAK = (
-    0.8  # a root's label gives the class away if it corrects this share of the baseline's errors
-)
+_LEAK = 0.8  # the roots' labels give the class away if they fix this share of a baseline's errors
 _SPELLINGS = {"``": '"', "''": '"', "‘": "'", "—": "--", "–": "--", "\\": ""}
 
 

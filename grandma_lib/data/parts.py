@@ -18,12 +18,8 @@ FEWEST_GROUPS = 10
 
 def part_column(table: pd.DataFrame) -> int | None:
     """The position of a column with a name such as `split`, that starts with train, dev or test."""
-    for position, name in enumerate(table.columns):
-        if (
-            is_familiar(name, "split")
-            and len(table)
-            and plain_name(table.iloc[0, position]) in PARTS
-        ):
+    for position, (name, first_cell) in enumerate(table.head(1).items()):
+        if is_familiar(name, "split") and any(plain_name(cell) in PARTS for cell in first_cell):
             return position
     return None
 

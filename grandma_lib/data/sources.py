@@ -39,13 +39,7 @@ class RawTable(NamedTuple):
     name: str
     table: pd.DataFrame  # its index is each row's position in its file
     origins: pd.Categorical  # each row's file or, if the rows come from documents, its folder
-    documents: Sequence[PurePosixPath] = ()  # each row's document, if the files are not tables
-
-    def files_of(self, rows: np.ndarray) -> dict[str, list[str]]:
-        """The column `source_file` for these rows, unless they all come from a single table."""
-        if self.documents:
-            return {"source_file": [str(self.documents[row]) for row in rows]}
-        return {"source_file": list(self.origins[rows])} if self.origins.codes.any() else {}
+    files: pd.Categorical | None = None  # each row's file, unless all come from a single table
 
     @classmethod
     def single(cls, name: str, table: pd.DataFrame) -> "RawTable":
@@ -226,7 +220,8 @@ def _read_documents(
 
     table = compact_table(rows(), ["text", "label"])
     origins = pd.Categorical([str(path.parent) for path in documents])
-    return RawTable(name, table.set_axis(positions), origins, documents)
+    row_files = pd.Categorical(list(map(str, documents)))
+    return RawTable(name, table.set_axis(positions), origins, row_files)
 
 
 def _read_tables(name: str, files: list[File], request: LoadRequest) -> RawTable:
@@ -241,4 +236,4 @@ def _read_tables(name: str, files: list[File], request: LoadRequest) -> RawTable
     request.notes.append(f"Read as one corpus: {listed}.")
     codes = np.repeat(np.arange(len(files), dtype=np.int32), list(map(len, tables)))
     origins = pd.Categorical.from_codes(codes, [str(file.path) for file in files])
-    return RawTable(name, pd.concat(tables), origins)
+    return RawTable(name, pd.concat(tables), origins, origins if codes.any() else None)

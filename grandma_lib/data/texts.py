@@ -1,5 +1,6 @@
 """A column of texts: which rows have one, their repair, and what the user should know of them."""
 
+import operator
 import re
 
 import numpy as np
@@ -71,26 +72,18 @@ def repair_column(column: pd.Series, notes: list[str]) -> list[str]:
         raise GrandmaError(f"The texts pass the limit of {MAX_LOADED:,} characters. Set `rows`.")
     cells = list(map(cell_text, column.tolist()))
     every_break = writes_breaks_as_escapes(cells)
-    texts = []
-    escaped = misread = 0
-    for cell in cells:
-        decoded = undo_misreading(cell)
-        unescaped = undo_escapes(decoded, every_break)
-        if decoded != cell:
-            misread += 1
-        if unescaped != decoded:
-            escaped += 1
-        texts.append(tidy(unescaped))
-    if escaped:
+    decoded = list(map(undo_misreading, cells))
+    unescaped = [undo_escapes(text, every_break) for text in decoded]
+    if escaped := sum(map(operator.ne, decoded, unescaped)):
         notes.append(
             f"Turned escapes such as <br />, &amp; and \\n into text in {counted(escaped, 'row')}."
         )
-    if misread:
+    if misread := sum(map(operator.ne, cells, decoded)):
         notes.append(
             f"Repaired {counted(misread, 'text')} that had been wrongly decoded, as Ã© for é or a "
             "control character for a dash."
         )
-    return texts
+    return list(map(tidy, unescaped))
 
 
 def cautions(frame: pd.DataFrame, language: str) -> list[str]:

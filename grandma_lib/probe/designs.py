@@ -9,13 +9,12 @@ import pandas as pd
 
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import existing_path
-from grandma_lib.core.progress import progress
 from grandma_lib.data.columns import need_columns
 from grandma_lib.probe.moves import Embedder, as_list, distance, encoder_for
-from grandma_lib.probe.pairs import commented_table, words_in
+from grandma_lib.probe.pairs import commented_table, require_minimal_pair
 from grandma_lib.stats.intervals import clustered_mean, share_interval
 from grandma_lib.text.marks import is_mark
-from grandma_lib.text.tokens import tokenize
+from grandma_lib.text.tokens import tokens_of
 
 ITEMS = Path(__file__).with_name("items.tsv")
 SENTENCES = ["a", "b", "harmless_a", "harmless_b", "paraphrase_a", "paraphrase_b"]
@@ -43,23 +42,19 @@ def load_items(path: str | Path | None = None, *, encoding: str | None = None) -
     for row in items.itertuples():
         if not all(getattr(row, column) for column in ["frame", *SENTENCES]):
             raise GrandmaError(f"{path.name}: the item {row.a!r} has an empty cell. Fill it in.")
-        pairs = [(row.a, row.b), (row.harmless_a, row.harmless_b)]
-        if any(words_in(first) != words_in(second) or first == second for first, second in pairs):
+        require_minimal_pair(row.a, row.b, path.name)
+        require_minimal_pair(row.harmless_a, row.harmless_b, path.name)
+        if _edits_between(row.a, row.b) != _edits_between(row.harmless_a, row.harmless_b):
             raise GrandmaError(
-                f"{path.name}: each of the pairs {pairs} must have the same words, letter case "
-                "included, and different marks. Change only the marks."
-            )
-        if _edits_between(*pairs[0]) != _edits_between(*pairs[1]):
-            raise GrandmaError(
-                f"{path.name}: the pairs {pairs} change different marks. Make the same edit in "
-                "both."
+                f"{path.name}: the pairs of {row.a!r} and of {row.harmless_a!r} change different "
+                "marks. Make the same edit in both."
             )
     return items
 
 
 def _edits_between(a: str, b: str) -> list[tuple[list[str], list[str]]]:
     """At each place where two texts differ, the marks that are removed and those added."""
-    first, second = ([token.text for token in tokenize(text)] for text in (a, b))
+    first, second = tokens_of(a), tokens_of(b)
     steps = SequenceMatcher(None, first, second, autojunk=False).get_opcodes()
     return [
         (list(filter(is_mark, first[i:j])), list(filter(is_mark, second[k:m])))
@@ -85,13 +80,11 @@ def probe_items(
     items = items_to_score(items, SENTENCES)
     encoders = list(map(encoder_for, as_list(models)))
     rows = []
-    with progress(len(encoders), "probing") as bar:
-        for encoder in encoders:
-            vectors = encoder.vectors(items[SENTENCES].to_numpy().ravel().tolist())
-            by_item = vectors.reshape(len(items), len(SENTENCES), -1)
-            scored = pd.DataFrame([_score_item(*sentences) for sentences in by_item]).join(items)
-            rows += score_rows(encoder.name, scored, CHANCE, by_kind)
-            bar.update()
+    for encoder in encoders:
+        vectors = encoder.vectors(items[SENTENCES].to_numpy().ravel().tolist())
+        by_item = vectors.reshape(len(items), len(SENTENCES), -1)
+        scored = pd.DataFrame([_score_item(*sentences) for sentences in by_item]).join(items)
+        rows += score_rows(encoder.name, scored, CHANCE, by_kind)
     return pd.DataFrame(rows, columns=COLUMNS)
 
 

@@ -26,6 +26,15 @@ def words_in(text: str) -> list[str]:
     return [token.text for token in tokenize(text) if not is_mark(token.text)]
 
 
+def require_minimal_pair(a: str, b: str, file: str) -> None:
+    """Refuse two sentences unless they differ in their marks, and in nothing else."""
+    if a == b or not words_in(a) or words_in(a) != words_in(b):
+        raise GrandmaError(
+            f"{file}: {a!r} and {b!r} must have the same words, letter case and apostrophes "
+            "included, and different marks. Change only the marks."
+        )
+
+
 def load_pairs(path: str | Path | None = None, *, encoding: str | None = None) -> pd.DataFrame:
     """Read minimal pairs: sentences with the same words and different marks.
 
@@ -41,16 +50,12 @@ def load_pairs(path: str | Path | None = None, *, encoding: str | None = None) -
     table = commented_table(path, encoding, _REQUIRED, _OPTIONAL)
     pairs = table.reindex(columns=_REQUIRED + _OPTIONAL, fill_value="")
     for row in pairs.itertuples():
-        words = words_in(row.a)
-        variants = [row.b, row.same] if row.same else [row.b]
-        if not words or any(words_in(text) != words or text == row.a for text in variants):
-            raise GrandmaError(
-                f"{path.name}: {row.a!r} and its other forms must have the same words, "
-                "letter case and apostrophes included, and different marks. Change only the marks."
-            )
+        require_minimal_pair(row.a, row.b, path.name)
+        if row.same:
+            require_minimal_pair(row.a, row.same, path.name)
         for expected in filter(None, (row.expect_a, row.expect_b)):
             inside = " ".join(words_in(expected.partition(": ")[2]))
-            if not inside or f" {inside} " not in f" {' '.join(words)} ":
+            if not inside or f" {inside} " not in f" {' '.join(words_in(row.a))} ":
                 raise GrandmaError(
                     f"{path.name}: write {expected!r} as 'LABEL: words of the pair'."
                 )

@@ -22,7 +22,6 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.legend import Legend
 from matplotlib.offsetbox import DrawingArea, HPacker, TextArea
 
 from grandma_lib.show.fonts import choose_fonts, legible
@@ -31,7 +30,7 @@ KEPT = "#0072b2"
 STRIPPED = "#d55e00"
 INK = "#333333"
 _WIDTH = 6.4  # inches
-_FONT_SIZE = 11  # points: the smallest that is still metadata nine pixels high on a phone
+_FONT_SIZE = 11  # points: the smallest that is still about nine pixels high on a phone
 _SMALLEST_FONT = 7  # points: the smallest that is legible in print
 _LETTERS = 56  # how many fit across that width at that size
 _COLOURS = [KEPT, STRIPPED, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", INK, "#999999", "#882255"]
@@ -116,11 +115,11 @@ def dots(axes: Axes, rows: pd.DataFrame, value: str, linewidth: float = 1.6, **s
     axes.plot(middle, y, linestyle="", markeredgewidth=0.75, **marker)
 
 
-def _legend_entries(legends: list[Legend]) -> list[tuple[Artist, str]]:
+def _legend_entries(figure: Figure) -> list[tuple[Artist, str]]:
     """Each symbol with its label. seaborn packs several legends into one, whose `texts` then
     lists only the first, so we read the boxes that are drawn."""
     entries = []
-    for legend in legends:
+    for legend in [*figure.legends, *filter(None, (axes.get_legend() for axes in figure.axes))]:
         for box in legend.findobj(HPacker):
             match box.get_children():
                 case [DrawingArea() as symbol, TextArea() as label]:
@@ -139,16 +138,14 @@ def drawn(plot: Any) -> Figure:
         panels: list[Any] = figure.axes
         first_column = [axes for axes in panels if axes.get_subplotspec().is_first_col()]
         rows = sum(len(axes.get_yticklabels()) for axes in first_column)
-        entries = len(_legend_entries(figure.legends))
+        entries = len(_legend_entries(figure))
         figure.set_figheight(min(14, max(2.2, 1.1 + rows * min(0.8, 0.22 + 0.08 * entries))))
     else:
         figure = plot.figure
         pyplot.close(figure)  # else the notebook would show it again
     figure.set_figwidth(mpl.rcParams["figure.figsize"][0])
     figure.set_layout_engine("constrained")
-    keys = _legend_entries(
-        [*figure.legends, *filter(None, (axes.get_legend() for axes in figure.axes))]
-    )
+    keys = _legend_entries(figure)
     figure.legends.clear()
     for axes in figure.axes:
         axes.legend_ = None

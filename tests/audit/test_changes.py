@@ -61,3 +61,9 @@ def test_each_change():
 def test_the_kinds_of_mark_are_removed_in_the_same_order_every_time():
     changes = list(changes_to('So: "why"; (no), but... how?'))
     assert changes[1:4] == ["no_colon", "no_quote", "no_semicolon"]
+
+
+def test_escaped_marks_are_changed_in_their_own_places():
+    changed = changes_to("&quot;Yes&quot;&#44; or 'no'!")
+    assert changed["curly_quotes"] == "“Yes”&#44; or ‘no’!"
+    assert changes_to("&quot;Yes&#44; no!")["spaced_marks"] == "&quot;Yes &#44; no !"
