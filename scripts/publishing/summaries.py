@@ -1,6 +1,7 @@
-"""Summarise the published runs in two tables under figures/.
+"""Summarise the published runs in tables under figures/.
 
-`ask` quotes quick_answers.csv. Notebook 06 and the docs show third_plan_results.csv.
+`ask` quotes quick_answers.csv. Notebook 06 shows the others, which would take it many seconds to
+compute. The docs show third_plan_results.csv too.
 """
 
 import pandas as pd
@@ -25,7 +26,7 @@ def quick_answers() -> pd.DataFrame:
     results = study.contrasts()
     network = results[(results["model"] == MAIN_MODEL) & (results["adding"] == MARKS)]
     table["network"] = 100 * network.set_index("corpus")["difference"]
-    return table.reset_index()
+    return table.reset_index().round(6)
 
 
 def third_plan_results() -> pd.DataFrame:
@@ -45,13 +46,35 @@ def third_plan_results() -> pd.DataFrame:
         for row in table.itertuples()
     ]
     table["held"] = study.is_in_range(table)
-    return table.reset_index(drop=True)
+    return table.reset_index(drop=True).round(6)
 
 
-SUMMARIES = {"quick_answers": quick_answers, "third_plan_results": third_plan_results}
+def study_contrasts() -> pd.DataFrame:
+    """Every comparison of the first two plans, with the default margin and score."""
+    return _as_read_back(gl.in_families(gl.load_runs()))
+
+
+def study_accuracies() -> pd.DataFrame:
+    """Our version of the paper's main table, with its models and corpora in alphabetical order."""
+    runs = study.runs().query("condition != 'pruned'")
+    reviews = runs[runs["corpus"].isin(study.papers_corpora())]
+    return _as_read_back(gl.results_table(reviews.sort_values(["model", "corpus"])))
+
+
+def _as_read_back(table: pd.DataFrame) -> pd.DataFrame:
+    """In a CSV file, an empty string becomes a missing value."""
+    return table.mask(table == "")
+
+
+SUMMARIES = {
+    "quick_answers": quick_answers,
+    "third_plan_results": third_plan_results,
+    "study_contrasts": study_contrasts,
+    "study_accuracies": study_accuracies,
+}
 
 
 def write() -> None:
     """Write every summary."""
     for name, summary in SUMMARIES.items():
-        summary().round(6).to_csv(ROOT / "figures" / f"{name}.csv", index=False)
+        summary().to_csv(ROOT / "figures" / f"{name}.csv", index=False)
