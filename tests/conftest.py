@@ -9,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 import grandma_lib as gl
+from grandma_lib.batch.notebooks import as_report
 from grandma_lib.learn import models
 from grandma_lib.text.conditions import CONDITIONS
 from tests.support import ROOT
@@ -78,12 +79,18 @@ def run_cell():
 
 @pytest.fixture
 def run_notebook(run_cell):
-    """Run a notebook in this process, at the smoke profile. Gives its variables and its words."""
+    """Run a notebook in this process, at the smoke profile. Gives its variables and its text.
 
-    def run_notebook(name, until=None, **parameters):
+    It stops after the cell that contains `until`. With `report`, it leaves out the cells that only
+    teach, as `grandma run` does if the parameters name the user's own data.
+    """
+
+    def run_notebook(name, until=None, report=False, **parameters):
         run_cell("%reset -f")
-        cells = nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4).cells
-        first, *rest = [cell.source for cell in cells if cell.cell_type == "code"]
+        notebook = nbformat.read(ROOT / f"notebooks/{name}.ipynb", 4)
+        if report:
+            notebook = as_report(notebook, parameters)
+        first, *rest = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
         run_cell(first)
         run_cell.variables.update({"profile": "smoke"} | parameters)
         shown = []
@@ -96,11 +103,6 @@ def run_notebook(run_cell):
         return run_cell.variables, "\n".join(shown)
 
     return run_notebook
-
-
-def pytest_collection_modifyitems(items):
-    """The longest test goes first, so that the other core can share out all the rest."""
-    items.sort(key=lambda item: "from_a_bundle" not in item.name)
 
 
 @pytest.fixture

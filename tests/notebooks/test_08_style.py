@@ -49,8 +49,8 @@ def test_a_folder_of_long_files_is_compared_by_mark_and_construction(run_noteboo
     never = usage.loc["chatty", "semicolon", "linked clauses"]
     assert never["low"] == 0 < never["high"]
 
-    found = variables["significant"].set_index(["mark", "construction"])["most"]
-    assert (found["semicolon", "all"], found["comma", "splice"]) == ("formal", "chatty")
+    most = variables["significant"].set_index(["mark", "construction"])["most"]
+    assert (most["semicolon", "all"], most["comma", "splice"]) == ("formal", "chatty")
     examples = pd.read_csv(out / "tables/08_examples.csv")
     splices = examples[examples["difference"] == "comma (splice)"]
     assert len(splices) and splices["example"].str.contains("[,] we stayed", regex=False).all()
@@ -74,7 +74,9 @@ def test_many_alike_sources_share_the_sample_and_show_no_difference(run_notebook
         f"_${k} or $6": [f"Note {k} {i}{generator.choice(list('.!?'))}" for i in range(20 + k)]
         for k in range(25)
     }
-    variables, _ = run_notebook("08_style", corpus=table_of(tmp_path, sources))
+    variables, _ = run_notebook(
+        "08_style", until="significant = ", corpus=table_of(tmp_path, sources)
+    )
     drawn = variables["paragraphs"]["label"].value_counts()
     assert set(drawn.index) == set(list(sources)[5:]) and set(drawn) == {10}
     assert variables["significant"].empty
@@ -83,8 +85,8 @@ def test_many_alike_sources_share_the_sample_and_show_no_difference(run_notebook
 def test_another_language_is_compared_by_its_marks_alone(run_notebook, tmp_path):
     texts = {"a": "Es regnet am Tag {}; wir bleiben.", "b": "Es regnet am Tag {}, wir bleiben."}
     sources = {label: list(map(text.format, range(40))) for label, text in texts.items()}
-    variables, said = run_notebook("08_style", corpus=table_of(tmp_path, sources), language="de")
-    assert set(variables["usage"]["construction"]) == {"all"} and "English" in said
+    variables, shown = run_notebook("08_style", corpus=table_of(tmp_path, sources), language="de")
+    assert set(variables["usage"]["construction"]) == {"all"} and "English" in shown
     assert set(variables["significant"]["mark"]) == {"comma", "semicolon"}
 
 

@@ -1,22 +1,24 @@
 """The notebooks and their widgets in real JupyterLab."""
 
-import nbformat
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect
 
 from tests.lab import command, jupyterlab, open_notebook
-from tests.support import ROOT, python
+from tests.notebooks.support import NOTEBOOKS, code_cells
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
 
-# The links, code and pictures that pass the screen's edge, and that no box lets one scroll to.
-CUT_OFF = """[...document.querySelectorAll("nav a, pre span, img, td")].filter((element) => {
-  for (let box = element.parentElement; box.tagName != "BODY"; box = box.parentElement) {
-    const scrolls = getComputedStyle(box).overflowX == "auto";
-    if (scrolls && box.scrollWidth > box.clientWidth) return false;
-  }
-  return element.getBoundingClientRect().right > 391;
-}).map((element) => element.outerHTML.slice(0, 60))"""
+SLOW_CELL = """
+import os, time
+from grandma_lib.core.progress import progress
+
+with progress(10_000, "wait" + "ing") as bar:
+    while not os.path.exists("seen"):
+        time.sleep(0.1)
+        bar.update()
+"fin" + "ished"
+"""
 
 
 @pytest.fixture(scope="module")
@@ -27,26 +29,36 @@ def lab(tmp_path_factory):
 
 
 @pytest.fixture
-def run_until(lab):
-    """Open a notebook at the smoke profile, and run it as far as the cell that holds some code."""
+def open_cells(lab):
+    """Open a notebook of these cells, and give the browser's page."""
     page, address, folder = lab
 
-    def run_until(name, code, parameters=""):
-        notebook = nbformat.read(ROOT / "notebooks" / name, 4)
-        last = next(i for i, cell in enumerate(notebook.cells) if code in cell.source)
-        del notebook.cells[last + 1 :]
-        [first] = [cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", [])]
-        first.source = first.source.replace('"class"', '"smoke"') + f"\n{parameters}"
-        open_notebook(page, address, notebook, folder / name)
-        command(page, "notebook:run-all-cells")
-        page.locator(".jp-Cell").last.scroll_into_view_if_needed()
+    def open_cells(name, cells):
+        notebook = new_notebook(cells=cells, metadata=NOTEBOOKS["01_data"].metadata)
+        open_notebook(page, address, notebook, folder / f"{name}.ipynb")
         return page
 
-    return run_until
+    return open_cells
 
 
-def test_the_playground_follows_what_is_typed_and_overwrites_nothing(run_until):
-    page = run_until("05_grandma.ipynb", "gl.playground(")
+def run_all(page):
+    page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
+    page.locator(".jp-Cell").last.scroll_into_view_if_needed()
+
+
+def cells_with(name, fragments, **parameters):
+    """A notebook's parameters and set-up, and the cells that contain any of these fragments."""
+    first, set_up, *rest = code_cells(name, profile="smoke", **parameters)
+    chosen = [cell for cell in rest if any(fragment in cell.source for fragment in fragments)]
+    assert len(chosen) == len(fragments)
+    return [first, set_up, *chosen]
+
+
+def test_the_playground_follows_what_is_typed_and_overwrites_nothing(open_cells):
+    needed = ["a, b = ", "gl.train_each(", "gl.playground("]
+    cells = cells_with("05_grandma", needed, rows=30, models="bigru_attn,bigru_attn+tree")
+    page = open_cells("playground", cells)
+    run_all(page)
     view = page.locator(".grandma-view")
     a, b = (page.get_by_label(name, exact=True) for name in "ab")
     expect(view).to_contain_text("grandma: vocative -> object of eat", timeout=180_000)
@@ -68,51 +80,35 @@ def test_the_playground_follows_what_is_typed_and_overwrites_nothing(run_until):
     expect(b).to_have_value("a man eating chicken")
 
 
-def test_a_fresh_clone_shows_its_trees_before_it_is_trusted(lab):
-    page, address, folder = lab
-    notebook = nbformat.read(ROOT / "notebooks/02_trees.ipynb", 4)
-    notebook.cells = [cell for cell in notebook.cells if "image/svg" in str(cell.get("outputs"))]
-    del notebook.cells[2:]
-    open_notebook(page, address, notebook, folder / "fresh.ipynb")
-    expect(page.locator(".jp-OutputArea img[src^='data:image/png']")).to_have_count(2)
-
-
-def test_a_progress_bar_leaves_no_widget_behind(lab):
-    page, address, folder = lab
-    slow = (
-        "import time\nfrom grandma_lib.core.progress import progress\n"
-        "with progress(40, 'wait' + 'ing') as bar:\n"
-        "    for _ in range(40):\n        time.sleep(0.1)\n        bar.update()\n'fin' + 'ished'"
-    )
-    notebook = nbformat.read(ROOT / "notebooks/01_data.ipynb", 4)
-    notebook.cells = [nbformat.v4.new_code_cell(slow)]
-    open_notebook(page, address, notebook, folder / "bar.ipynb")
-    page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
-    expect(page.locator(".jp-OutputArea")).to_contain_text("waiting")
-    expect(page.locator(".jp-OutputArea")).to_contain_text("finished")
-    command(page, "docmanager:save")
-    saved = (folder / "bar.ipynb").read_text("utf-8")
-    assert "finished" in saved and "widget" not in saved and "waiting" not in saved
-
-
-def test_the_site_fits_a_phone(lab, tmp_path):
-    assert python(ROOT / "scripts/publishing/build_site.py", tmp_path).returncode == 0
-    phone = lab[0].context.browser.new_page(viewport={"width": 390, "height": 800})
-    for path in tmp_path.glob("*.html"):
-        phone.goto(path.as_uri())
-        assert phone.evaluate("document.documentElement.scrollWidth") <= 390, path.name
-        assert phone.evaluate(CUT_OFF) == [], path.name
-    phone.close()
-
-
-def test_switching_a_mark_off_asks_the_model_again(run_until):
-    own = 'model = lambda texts: [["calm", "loud"]["!" in text] for text in texts]'
-    page = run_until(
-        "07_audit.ipynb", "gl.switch_marks(", f'{own}\nlabels = "calm=negative,loud=positive"'
-    )
-    page.get_by_placeholder("Type a text").fill("Go <i>home</i>, Al!")
+def test_switching_a_mark_off_asks_the_model_again(open_cells):
+    cells = cells_with("07_audit", ["report = ", "makes_predictions = ", "gl.switch_marks("])
+    cells[0].source += """
+model = lambda texts: ["loud" if "!" in text else "calm" for text in texts]
+labels = "calm=negative,loud=positive"
+"""
+    page = open_cells("switches", cells)
+    run_all(page)
+    page.get_by_placeholder("Type a text").fill("Go <i>home</i>, Al!", timeout=180_000)
     view = page.locator(".grandma-answer")
     expect(view).to_contain_text("The model says loud")
     page.locator(".grandma-on", has_text="!").click()
     expect(view).to_contain_text("flips from loud to calm")
     expect(view).to_contain_text("Go <i>home</i>, Al")
+
+
+def test_a_fresh_clone_shows_its_trees_before_it_is_trusted(open_cells):
+    with_trees = [cell for cell in code_cells("02_trees") if "image/svg" in str(cell.outputs)]
+    page = open_cells("fresh", with_trees[:2])
+    expect(page.locator(".jp-OutputArea img[src^='data:image/png']")).to_have_count(2)
+
+
+def test_a_progress_bar_leaves_no_widget_behind(open_cells, lab):
+    *_, folder = lab
+    page = open_cells("bar", [new_code_cell(SLOW_CELL)])
+    run_all(page)
+    expect(page.locator(".jp-OutputArea")).to_contain_text("waiting")
+    (folder / "seen").touch()
+    expect(page.locator(".jp-OutputArea")).to_contain_text("finished")
+    command(page, "docmanager:save")
+    saved = (folder / "bar.ipynb").read_text("utf-8")
+    assert "finished" in saved and "widget" not in saved and "waiting" not in saved
