@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import filterfalse
 from typing import Any
 
@@ -33,13 +33,15 @@ def make_jobs(study: Study, plans: Sequence[Plan], keep_models: bool) -> list[Jo
     targets = _targets(study)
     texts = _Texts(study)
     inputs_of = cache(texts.inputs)
-    extent_of = cache(texts.extent_read_by)
+    extent_of = cache(partial(_extent_read, study))
     jobs = []
     for plan in plans:
         model = model_named(plan.model)
         conditions = run_conditions(model, plan.condition)
-        inputs = inputs_of(model, tuple(dict.fromkeys(conditions)))
-        is_first_small_model = plan.split == 0 and not plan.finetune  # `train` may ask for it later
+        distinct = tuple(dict.fromkeys(conditions))
+        inputs = inputs_of(model, distinct)
+        # The first split's network is cached, unless it is huge, since `train` may ask for it.
+        is_worth_keeping = bool(model.encoder) and plan.split == 0 and not plan.finetune
         jobs.append(
             Job(
                 plan=plan,
@@ -50,7 +52,7 @@ def make_jobs(study: Study, plans: Sequence[Plan], keep_models: bool) -> list[Jo
                 train_inputs=inputs[conditions.train],
                 mixed_in_inputs=inputs[conditions.mixed_in],
                 test_inputs=inputs[conditions.test],
-                keep_model=keep_models or is_first_small_model,
+                keep_model=keep_models or is_worth_keeping,
                 extent_read=extent_of(model),
                 inputs_digest=texts.digest(conditions),
             )
@@ -125,30 +127,29 @@ class _Texts:
             self._digests[condition] = digest.hexdigest()
         return key_of([self._digests[condition] for condition in conditions])[:12]
 
-    def extent_read_by(self, model: Model) -> str:
-        """How much of the texts a model reads, in words."""
-        study = self.study
-        truncated = {}  # each limit, and how many texts exceed it
-        if study.settings.max_words:
-            truncated[f"{study.settings.max_words:,} words"] = self._longer_than(
-                study.settings.max_words
-            )
-        if model.reads == "subwords":
-            written = [as_written(text) for text in study.tokens]
-            longest, count = bert.count_truncated(study.settings_of(model).encoder, written)
-            truncated[f"{longest:,} subwords"] = count
-        parts = [
-            f"the first {limit} ({count:,} of the {len(study.corpus):,} texts have more)"
-            for limit, count in truncated.items()
-            if count
-        ]
-        return " and ".join(parts) or WHOLE
 
-    def _longer_than(self, words: int) -> int:
-        settings = self.study.settings
-        count = 0
-        for text, tokens in zip(self.study.corpus.frame["text"], self.study.tokens, strict=True):
-            if len(tokens) >= words:
-                one_more = tokenize(text, words + 1, settings.token_rules, settings.language)
-                count += len(one_more) > len(tokens)
-        return count
+def _extent_read(study: Study, model: Model) -> str:
+    """A phrase that says how much of the texts a model reads."""
+    truncated = {}  # each limit, and how many texts exceed it
+    if words := study.settings.max_words:
+        truncated[f"{words:,} words"] = _count_longer(study, words)
+    if model.reads == "subwords":
+        written = [as_written(text) for text in study.tokens]
+        longest, count = bert.count_truncated(study.settings_of(model).encoder, written)
+        truncated[f"{longest:,} subwords"] = count
+    parts = [
+        f"the first {limit} ({count:,} of the {len(study.corpus):,} texts have more)"
+        for limit, count in truncated.items()
+        if count
+    ]
+    return " and ".join(parts) or WHOLE
+
+
+def _count_longer(study: Study, words: int) -> int:
+    settings = study.settings
+    count = 0
+    for text, tokens in zip(study.corpus.frame["text"], study.tokens, strict=True):
+        if len(tokens) >= words:
+            one_more = tokenize(text, words + 1, settings.token_rules, settings.language)
+            count += len(one_more) > len(tokens)
+    return count
