@@ -19,7 +19,6 @@ TOKEN_RULES = 2  # `text/scanner.py` says what the first rules did otherwise
 SCHEDULER_VARIABLE = "GRANDMA_SCHEDULER"  # hands a kernel the address, with its password
 PARSERS = ("base", "masc")  # the package's own: the accurate one, and the quick one
 GIVEN = "given"  # as a parser: the corpus's own trees
-RECIPE_NAMES = ["plain", "steady"]  # `learn/recipes.py` says what each does
 
 # A run does not depend on these settings, or identifies them by their contents.
 _NEVER_RECORDED = "profile rows splits margin parser vectors encoder".split()
@@ -58,7 +57,7 @@ class Settings:
     fusion_size: int = 512  # and the classifier's first layer
     hidden_size: int = 128  # the classifier's second layer
     negative_slope: float = 0.0  # of the classifier's activation: 0 is a ReLU, more a leaky ReLU
-    recipe: str = "steady"  # or "plain", the paper's
+    recipe: str = "steady"  # or "plain", the paper's; see `learn/steady.py`
     dropout: float = 0.3
     batch_size: int = 32
     epochs: int = 8
@@ -171,7 +170,7 @@ def parse_names(name: str, value: object) -> list[str]:
 def _parse_setting(name: str, value: Any) -> Any:
     """A value as the type of the setting's default."""
     if name == "recipe":
-        return choose(name, value, RECIPE_NAMES)
+        return choose(name, value, ["plain", "steady"])
     if name == "token_rules":
         return int(choose(name, str(value), ["1", "2"]))
     if name in ("rows", "max_words"):

@@ -11,7 +11,7 @@ from grandma_lib.text.marks import plain, unescape
 from grandma_lib.text.repair import repair
 from grandma_lib.trees.brackets import read_tree
 from grandma_lib.trees.tree import Tree
-from grandma_lib.trees.treebank import ROOTS, as_said
+from grandma_lib.trees.treebank import ROOTS, without_traces
 
 _BLANK = "X"
 _LEAK = 0.8  # the roots' labels give the class away if they fix this share of a baseline's errors
@@ -29,7 +29,7 @@ def validate_trees(cells: list[object], frame: pd.DataFrame, rows: pd.Index) -> 
     for cell, text, row in zip(cells, frame["text"], rows, strict=True):
         where = f"Row {row + 1} (counting from 1, below the header)"
         try:
-            tree = as_said(read_tree(cell_text(cell)))
+            tree = without_traces(read_tree(cell_text(cell)))
         except GrandmaError as error:
             raise GrandmaError(f"{where} has no valid tree. {error}") from None
         words = " ".join(tree.tokens())

@@ -14,17 +14,16 @@ from grandma_lib.data.columns import UnclearColumn
 from grandma_lib.explorer.background import Steps, run_in_background
 from grandma_lib.explorer.corrections import Corrections
 from grandma_lib.explorer.document import Document
-from grandma_lib.explorer.open_corpus import CorpusSource, OpenCorpus
+from grandma_lib.explorer.open_corpus import CorpusSource, OpenCorpus, Query
 from grandma_lib.explorer.results import ResultTable
 from grandma_lib.parsing.parser import Parser
 from grandma_lib.show.page import guarded, say
 from grandma_lib.show.widgets import Clickable, link, on_enter, reveal, row
 from grandma_lib.text.marks import is_mark
 from grandma_lib.trees.constructions import PHRASES
-from grandma_lib.trees.search import Hits, concordance, hint_for, matches, names_a_role
+from grandma_lib.trees.search import Hits
 from grandma_lib.trees.treebank import without_roles
 
-Results = tuple[pd.DataFrame, str]  # the rows, and a heading for them
 _MARKS = {"comma": "commas", "semicolon": "semicolons", "colon": "colons", "dash": "dashes"}
 
 
@@ -38,13 +37,12 @@ class CorpusBrowser(w.VBox):
         corrections: Corrections,
         on_open: Callable[[Document, str], None],
     ) -> None:
-        self._parser = parser
         self._on_open = on_open
         self._source = corpus
         self._shows_a_text = False
         self._corrections = corrections
         self._task: Steps[None] | None = None
-        self._last_query: Callable[[], Steps[Results]] | None = None
+        self._last_query: Callable[[], Query] | None = None
         self._corrections_of_results: str | None = None  # the corrections behind those on view
         self.corpus = OpenCorpus([], parser, corrections)
         self.path = w.Text(placeholder="a corpus's name, a file or a folder")
@@ -67,13 +65,12 @@ class CorpusBrowser(w.VBox):
         opening = [self.path, self._button("Open", self._open_path), self.column]
         back = self._button("Previous", lambda: self._step(-1))
         forward = self._button("Next", lambda: self._step(1))
-        queries = {
-            "Search (tgrep)": self._search,
-            "Concordance": self._concordance,
-            "Most changed": self._most_changed,
-            "Worst first": self._worst_first,
-        }
-        query_buttons = [self._query_button(name, query) for name, query in queries.items()]
+        query_buttons = [
+            self._query_button("Search (tgrep)", lambda pattern: self.corpus.search(pattern)),
+            self._query_button("Concordance", lambda mark: self.corpus.concordance(mark)),
+            self._query_button("Most changed", lambda _: self.corpus.most_changed()),
+            self._query_button("Worst first", lambda _: self.corpus.worst_first()),
+        ]
         on_enter(self.path, self.buttons["Open"].click)
         on_enter(self.query, self._submit)
         self.number.observe(lambda _: self._show_text(), "value")
@@ -86,19 +83,19 @@ class CorpusBrowser(w.VBox):
 
     def use(self, parser: Parser) -> None:
         """Change the parser, and clear the results of the previous one."""
-        if parser != self._parser:
+        if parser != self.corpus.parser:
             self._clear_results()
-            self._parser = self.corpus.parser = parser
+            self.corpus.parser = parser
 
     def _button(self, name: str, action: Callable[[], str]) -> w.Button:
         self.buttons[name] = w.Button(description=name, layout={"width": "auto"})
         self.buttons[name].on_click(lambda _: setattr(self.status, "value", guarded(action)))
         return self.buttons[name]
 
-    def _query_button(self, name: str, query: Callable[[str], Steps[Results]]) -> w.Button:
-        return self._button(name, lambda: self._run(partial(query, self.query.value)))
+    def _query_button(self, name: str, query: Callable[[str], Query]) -> w.Button:
+        return self._button(name, lambda: self._run(partial(query, self.query.value.strip())))
 
-    def _run(self, query: Callable[[], Steps[Results]]) -> str:
+    def _run(self, query: Callable[[], Query]) -> str:
         status = self._status()
         self._clear_results()
         self._last_query = query
@@ -107,7 +104,7 @@ class CorpusBrowser(w.VBox):
         run_in_background(self._task, self._show_progress)
         return status
 
-    def _work_on(self, query: Steps[Results]) -> Steps[None]:
+    def _work_on(self, query: Query) -> Steps[None]:
         """Take a query's steps, and then show its results or the reason why it ended."""
         corrections = self._corrections.text
         try:
@@ -163,9 +160,9 @@ class CorpusBrowser(w.VBox):
     def _load(self, source: CorpusSource, column: str | None = None) -> str:
         """Replace the corpus. If this one cannot be read, the old one stays open."""
         try:
-            self.corpus = OpenCorpus(source, self._parser, self._corrections, column)
+            self.corpus = OpenCorpus(source, self.corpus.parser, self._corrections, column)
         except UnclearColumn as unclear:
-            self.corpus = OpenCorpus([], self._parser, self._corrections)
+            self.corpus = OpenCorpus([], self.corpus.parser, self._corrections)
             self.column.value = None
             self.column.options = unclear.columns
             column = ""  # no column is chosen yet, but the menu must be shown
@@ -199,14 +196,14 @@ class CorpusBrowser(w.VBox):
             self._show_text()
         return self._status()
 
-    def _show_text(self) -> None:
+    def _show_text(self, document: Document | None = None, view: str = "") -> None:
         if self.corpus.items:
             self._shows_a_text = True
             self.status.value = guarded(self._status)
-            self._on_open(self._document(self.number.value), "")
+            self._on_open(document or self._document(self.number.value), view)
 
     def _document(self, number: int) -> Document:
-        return Document(self.corpus.items[number], self._parser, self._corrections)
+        return Document(self.corpus.items[number], self.corpus.parser, self._corrections)
 
     def _submit(self) -> None:
         typed = self.query.value.strip()
@@ -217,25 +214,6 @@ class CorpusBrowser(w.VBox):
         self.query.value = query
         self._submit()
 
-    def _search(self, pattern: str) -> Steps[Results]:
-        roles = names_a_role(pattern)
-        hits = yield from self.corpus.hits(lambda trees: matches(trees, pattern), roles)
-        advice = "Click one." if len(hits) else hint_for(self.corpus.all_trees(roles), pattern)
-        return hits, f"{len(hits):,} found for {pattern.strip()} · {advice}".rstrip(" ·")
-
-    def _concordance(self, typed: str) -> Steps[Results]:
-        mark = typed.strip()
-        hits = yield from self.corpus.hits(lambda trees: concordance(trees, mark))
-        return hits, f"{len(hits):,} found for {mark}"
-
-    def _most_changed(self, _: str) -> Steps[Results]:
-        rows = yield from self.corpus.most_changed()
-        return rows, "The texts whose trees change most without punctuation."
-
-    def _worst_first(self, _: str) -> Steps[Results]:
-        rows, score = yield from self.corpus.worst_first()
-        return rows, f"The parser's score on these trees: {score}."
-
     def _open_row(self, hit: pd.DataFrame) -> None:
         number = int(hit["text"].iloc[0])
         document = self._document(number)
@@ -243,10 +221,8 @@ class CorpusBrowser(w.VBox):
             tree, position = hit.locations()[0]
             document.highlight(tree, position)
             if not self.corpus.gold and tree != without_roles(tree):
-                document.use(replace(self._parser, roles=True))
+                document.use(replace(self.corpus.parser, roles=True))
         elif "change" in hit:
             document.board.restart(on=False)
         self.number.value = number
-        self._shows_a_text = True
-        self.status.value = guarded(self._status)
-        self._on_open(document, "Gold" if "F1" in hit else "Trees")
+        self._show_text(document, "Gold" if "F1" in hit else "Trees")

@@ -25,16 +25,16 @@ class CorrectionList(Clickable):
     ) -> None:
         super().__init__(
             page=self._show_page,
-            show=lambda number: on_select(self._listed[int(number)][1]),
+            show=lambda number: on_select(list(self._listed.values())[int(number)]),
             undo=lambda number: self._change(corrections.undo, number),
             restore=lambda number: self._change(corrections.restore, number),
         )
         self._corrections = corrections
         self._on_change = on_change
         self._page = 0
-        # A row keeps its number permanently, so that a late click cannot reach another sentence.
-        self._numbers: dict[Tokens, int] = {}
-        self._listed: dict[int, tuple[Tokens, Tree]] = {}
+        # A row's number is its position here. None is ever removed, so that a late click cannot
+        # reach another sentence.
+        self._listed: dict[Tokens, Tree] = {}
 
     def draw(self, above: str = "") -> None:
         """Show the corrections as they stand, the newest first."""
@@ -46,7 +46,7 @@ class CorrectionList(Clickable):
 
     def _change(self, change: Callable[[Tokens], None], number: str) -> None:
         def attempt() -> str:
-            change(self._listed[int(number)][0])
+            change(list(self._listed)[int(number)])
             return ""
 
         failure = guarded(attempt)
@@ -56,14 +56,13 @@ class CorrectionList(Clickable):
     def _html(self) -> str:
         corrections = self._corrections
         corrections.refresh()
-        for tokens, tree in (corrections.discarded | corrections.trees).items():
-            number = self._numbers.setdefault(tokens, len(self._numbers))
-            self._listed[number] = (tokens, tree)
-        present = corrections.trees.keys() | corrections.discarded.keys()
-        numbers = sorted((self._numbers[tokens] for tokens in present), reverse=True)
-        pages = max(1, ceil(len(numbers) / _ROWS))
+        present = corrections.discarded | corrections.trees
+        self._listed |= present
+        numbered = [(i, tokens) for i, tokens in enumerate(self._listed) if tokens in present]
+        numbered.reverse()
+        pages = max(1, ceil(len(numbered) / _ROWS))
         self._page = min(self._page, pages - 1)
-        rows = "".join(map(self._row, numbers[self._page * _ROWS :][:_ROWS]))
+        rows = "".join(self._row(*row) for row in numbered[self._page * _ROWS :][:_ROWS])
         links = pager("Page", self._page, pages)
         return f'{self._heading()}<table class="grandma-hits">{rows}</table>{links}'
 
@@ -83,8 +82,7 @@ class CorrectionList(Clickable):
             heading += download_link("Save these", "corrections.mrg", corrections.text.encode())
         return f"<p>{heading}</p>"
 
-    def _row(self, number: int) -> str:
-        tokens = self._listed[number][0]
+    def _row(self, number: int, tokens: Tokens) -> str:
         sentence = shown_as(" ".join(tokens), 0, _LONGEST)
         if tokens in self._corrections.trees:
             cells = [link(sentence, f"show {number}"), link("Undo", f"undo {number}")]

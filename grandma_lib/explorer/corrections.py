@@ -21,7 +21,7 @@ from grandma_lib.core.errors import GrandmaError, shortened
 from grandma_lib.core.files import File
 from grandma_lib.trees.brackets import locate_trees, read_trees
 from grandma_lib.trees.tree import ROOT, Tree
-from grandma_lib.trees.treebank import as_said, under_root, without_roles
+from grandma_lib.trees.treebank import under_root, without_roles, without_traces
 
 Tokens = tuple[str, ...]
 _WAIT_SECONDS = 10  # for another explorer to finish its write
@@ -72,7 +72,7 @@ class Corrections:
                     continue
                 if correction := self.trees.get(tokens[edges[first] : edges[last]]):
                     original = Tree(ROOT, parsed.children[first:last])
-                    tops += _with_roles_of(original, as_said(correction)).children
+                    tops += _with_roles_of(original, without_traces(correction)).children
                     first = last
                     break
             else:
@@ -166,7 +166,7 @@ class Corrections:
 
 def tokens_of(tree: Tree) -> Tokens:
     """The words and marks by which a correction is found. Traces are not among them."""
-    return tuple(as_said(tree).tokens())
+    return tuple(without_traces(tree).tokens())
 
 
 def sentences_between(tree: Tree, start: int, end: int) -> Tree:

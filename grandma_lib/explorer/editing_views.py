@@ -25,7 +25,7 @@ from grandma_lib.trees.brackets import indented, read_tree
 from grandma_lib.trees.diff import Diff, over_words, phrases, words_of
 from grandma_lib.trees.pictures import picture_of_trees
 from grandma_lib.trees.tree import ROOT, Tree
-from grandma_lib.trees.treebank import as_said, under_root, without_roles
+from grandma_lib.trees.treebank import under_root, without_roles, without_traces
 
 _MAX_LINES = 18  # of the box of brackets
 
@@ -49,7 +49,7 @@ class _EditingView(View):
         """Offer each tree under its name, unless it is the page's tree already."""
         self._target = (document, page)
         self._offered = list(trees.values())
-        current = phrases(_normalise(as_said(page.current.tree)))
+        current = phrases(_normalise(without_traces(page.current.tree)))
         links = []
         for position, (name, tree) in enumerate(trees.items()):
             if phrases(_normalise(tree)) != current:

@@ -1,7 +1,7 @@
 """The corpus that is open in the explorer, and the queries that can be run on it.
 
 Each query is a generator. It works through the corpus in chunks, yields the number of texts that
-it has done after each, and returns its result.
+it has done after each, and returns its rows and a heading for them.
 """
 
 import warnings
@@ -20,13 +20,20 @@ from grandma_lib.explorer.background import Steps
 from grandma_lib.explorer.corrections import Corrections
 from grandma_lib.parsing.parser import Parser, require_its_language, sentences_of
 from grandma_lib.trees.scoring import Score, score_trees
-from grandma_lib.trees.search import Hits, most_changed
+from grandma_lib.trees.search import (
+    Hits,
+    concordance,
+    hint_for,
+    matches,
+    most_changed,
+    names_a_role,
+)
 from grandma_lib.trees.tree import Tree
 from grandma_lib.trees.treebank import as_parsed, is_treebank, trees_by_file, without_roles
 
 CorpusSource: TypeAlias = Corpus | Source | Sequence[str] | Sequence[Tree]
+Query = Steps[tuple[pd.DataFrame, str]]
 _CHUNK_CHARACTERS = 12_000  # a few seconds' parsing, yet enough to fill the parser's batches
-_LANGUAGE_SAMPLE = 300  # texts
 
 
 class OpenCorpus:
@@ -67,13 +74,27 @@ class OpenCorpus:
         positions = [f", {name} {position}" for name, position in row.drop("source").items()]
         return f"From {row['source']}{''.join(positions)}"
 
-    def hits(self, find: Callable[[list[Tree]], Hits], roles: bool = False) -> Steps[Hits]:
-        """Run a search or a concordance on the whole corpus."""
+    def search(self, pattern: str) -> Query:
+        """The nodes that match a pattern."""
+        roles = names_a_role(pattern)
+        hits = yield from self._hits(lambda trees: matches(trees, pattern), roles)
+        advice = "Click one."
+        if hits.empty:
+            trees = [tree for chunk in self._chunks() for tree in self._trees(chunk, roles)]
+            advice = hint_for(trees, pattern)
+        return hits, f"{len(hits):,} found for {pattern} · {advice}".rstrip(" ·")
+
+    def concordance(self, mark: str) -> Query:
+        """Every use of a mark."""
+        hits = yield from self._hits(lambda trees: concordance(trees, mark))
+        return hits, f"{len(hits):,} found for {mark}"
+
+    def _hits(self, find: Callable[[list[Tree]], Hits], roles: bool = False) -> Steps[Hits]:
         columns = find([]).columns  # this also reports a bad pattern before anything is parsed
         sources = self.sources.to_numpy().tolist()
         rows = []
         for chunk in self._chunks():
-            hits = find(self.trees(chunk, roles))
+            hits = find(self._trees(chunk, roles))
             own_rows = hits.itertuples(index=False, name=None)
             for (text, *cells), location in zip(own_rows, hits.locations(), strict=True):
                 number = chunk[text]
@@ -81,11 +102,11 @@ class OpenCorpus:
             yield chunk.stop
         return Hits.from_rows(rows, ["text", *self.sources.columns, *columns[1:]])
 
-    def most_changed(self) -> Steps[pd.DataFrame]:
+    def most_changed(self) -> Query:
         """The texts whose trees change most when they are stripped."""
         tables = []
         for chunk in self._chunks():
-            kept = self._parse(chunk, self.parser) if self.gold else self.trees(chunk)
+            kept = self._parse(chunk, self.parser) if self.gold else self._trees(chunk)
             stripped = self._parse(chunk, self.parser, strip=True)
             if not self.gold:
                 stripped = [without_roles(self.corrections.apply(tree)) for tree in stripped]
@@ -93,15 +114,16 @@ class OpenCorpus:
             tables.append(table.assign(text=table["text"] + chunk.start))
             yield chunk.stop
         table = self._with_sources(pd.concat(tables))
-        return table.sort_values(["change", "text"], ascending=[False, True], ignore_index=True)
+        table = table.sort_values(["change", "text"], ascending=[False, True], ignore_index=True)
+        return table, "The texts whose trees change most without punctuation."
 
-    def worst_first(self) -> Steps[tuple[pd.DataFrame, Score]]:
+    def worst_first(self) -> Query:
         """The treebank's sentences from the lowest F1 up, and the parser's score on them all."""
         if not self.gold:
             raise GrandmaError("This corpus has no gold trees. Open a .mrg file or folder.")
         counts = []
         for chunk in self._chunks():
-            score = score_trees(map(as_parsed, self.trees(chunk)), self._parse(chunk, self.parser))
+            score = score_trees(map(as_parsed, self._trees(chunk)), self._parse(chunk, self.parser))
             counts.append(score.counts.assign(tree=score.counts["tree"] + chunk.start))
             yield chunk.stop
         score = Score(pd.concat(counts), len(self.gold))
@@ -115,9 +137,10 @@ class OpenCorpus:
             }
         )
         table = self._with_sources(table.dropna())
-        return table.sort_values(["F1", "errors"], ascending=[True, False]), score
+        table = table.sort_values(["F1", "errors"], ascending=[True, False])
+        return table, f"The parser's score on these trees: {score}."
 
-    def trees(self, chunk: range, roles: bool = False) -> list[Tree]:
+    def _trees(self, chunk: range, roles: bool = False) -> list[Tree]:
         """The trees to search: the treebank's or else the parser's, with the user's corrections."""
         if self.gold:
             return [self.corrections.apply_to_gold(self.gold[number]) for number in chunk]
@@ -132,10 +155,6 @@ class OpenCorpus:
             trees.append(tree if roles or tree is parsed else without_roles(tree))
         return trees
 
-    def all_trees(self, roles: bool) -> list[Tree]:
-        """The `trees` of the whole corpus."""
-        return [tree for chunk in self._chunks() for tree in self.trees(chunk, roles)]
-
     def _chunks(self) -> Iterator[range]:
         start = 0
         size = 0
@@ -148,8 +167,7 @@ class OpenCorpus:
 
     def _parse(self, chunk: range, parser: Parser, strip: bool = False) -> list[Tree]:
         if chunk.start == 0:  # the language is that of the whole corpus, and not of each chunk
-            sample = self.items[:: len(self.items) // _LANGUAGE_SAMPLE + 1]
-            require_its_language(parser.path, texts=list(map(_text_of, sample)))
+            require_its_language(parser.path, texts=list(map(_text_of, self.items)))
         if not self.gold:
             texts = [sentences_of(str(self.items[number]), strip) for number in chunk]
             return list(parser.through_cache(texts))

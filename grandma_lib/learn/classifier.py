@@ -20,8 +20,8 @@ from grandma_lib.core.settings import GIVEN, PROFILES, Settings
 from grandma_lib.learn.batches import Batcher
 from grandma_lib.learn.inputs import prepare, tokenized
 from grandma_lib.learn.network import NetworkOutput
-from grandma_lib.learn.saving import Trained
-from grandma_lib.learn.trainer import new_network, probabilities, repeatable
+from grandma_lib.learn.saving import pack_model
+from grandma_lib.learn.trainer import Fit, new_network, probabilities, repeatable
 from grandma_lib.text.conditions import condition_named
 from grandma_lib.text.scanner import Token
 from grandma_lib.text.stripping import without_marks
@@ -44,18 +44,23 @@ class Inspection(NamedTuple):
 
 
 @dataclass(eq=False, repr=False)
-class Classifier(Trained):
+class Classifier:
     """A trained model, from `train` or `load_model`. It applies its condition to every text.
 
     One that was trained on given trees takes a `Tree` wherever others take a text.
 
     Attributes:
-        model: The model's name.
         condition: The condition's name.
         classes: The labels that it can give.
         settings: What it was trained with.
         run: Its row of `sweep`: its scores, and where they came from.
     """
+
+    fit: Fit
+    settings: Settings
+    condition: str
+    classes: list[str]
+    run: dict[str, Any]
 
     def __post_init__(self) -> None:
         self._condition = condition_named(self.condition)  # the name may later mean another
@@ -63,6 +68,11 @@ class Classifier(Trained):
     def __repr__(self) -> str:
         score = f"test accuracy {self.run['accuracy']:.3f}" if self.run else "untrained"
         return f"{self.model} ({self.condition}), {score}"
+
+    @property
+    def model(self) -> str:
+        """The model's name."""
+        return self.fit.network.model.name
 
     @property
     def history(self) -> pd.DataFrame:
@@ -191,9 +201,11 @@ class Classifier(Trained):
                 cache.write("places", cache.key_of(kind, self.run.get(kind)), os.fsencode(place))
         file_names: dict[str, Any] = {kind: Path(place).name for kind, place in paths.items()}
         settings = replace(self.settings, **file_names)
-        shared = replace(self, settings=settings, behaviour=behaviour_of(self))
+        data = pack_model(
+            self.fit, settings, self.condition, self.classes, self.run, behaviour_of(self)
+        )
         with atomic_write(Path(path).expanduser()) as scratch:
-            scratch.write_bytes(shared.to_bytes())
+            scratch.write_bytes(data)
 
     def _batcher(self, texts: list[str | Tree]) -> Batcher:
         model = self.fit.network.model

@@ -29,7 +29,7 @@ def symbol_of(token: str) -> str:
 
 
 def resources(model: Model, settings: Settings) -> dict[str, str]:
-    """The vectors, parser and encoder that this model reads, each, as `name@digest`.
+    """The vectors, parser and encoder that this model reads, each as `name@digest`.
 
     An encoder from the hub is `name@revision@digest`.
     """

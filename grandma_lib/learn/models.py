@@ -1,7 +1,7 @@
 """The table of models. A model is a text encoder, which `+` may join to a tree encoder."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from grandma_lib.core.errors import GrandmaError, choose, require_name, shortened
@@ -13,15 +13,6 @@ Encoder = Callable[[int, Settings], Any]
 
 
 @dataclass(frozen=True)
-class TreeEncoder:
-    """What may stand after the `+` in a model's name."""
-
-    name: str
-    encoder: Encoder
-    version: str | None = None  # of a user's own
-
-
-@dataclass(frozen=True)
 class Model:
     """A name, and what it stands for."""
 
@@ -29,33 +20,19 @@ class Model:
     encoder: Encoder | None = None  # None for a baseline
     # Word vectors; those and each word's head; or the input of the hub's encoder.
     reads: Literal["words", "dependencies", "subwords"] = "words"
-    tree: TreeEncoder | None = None
-    version: str | None = None  # of a user's own encoder
+    tree_encoder: Encoder | None = None
+    # The version of its "encoder" and of its "tree encoder", for each that a user added.
+    own_versions: dict[str, str | int | None] = field(default_factory=dict, hash=False)
 
     @property
     def with_tree(self) -> bool:
         """Whether it reads constituency trees."""
-        return self.tree is not None
-
-    @property
-    def own_versions(self) -> dict[str, str | None]:
-        """The version of its "encoder" and of its "tree encoder", for each that a user added."""
-        found = {}
-        if self.name.partition("+")[0] not in _BUILT_IN:
-            found["encoder"] = self.version
-        if self.tree and self.tree.name != "tree":
-            found["tree encoder"] = self.tree.version
-        return found
+        return self.tree_encoder is not None
 
     @property
     def uses_vectors(self) -> bool:
         """Whether it has a table of word vectors."""
         return self.encoder is not None and (self.reads != "subwords" or self.with_tree)
-
-    @property
-    def is_own(self) -> bool:
-        """Whether a user added a part of it."""
-        return bool(self.own_versions)
 
 
 _ENTRIES = {
@@ -67,13 +44,18 @@ _ENTRIES = {
         Model("sedt_lstm", SedtLSTM, reads="dependencies"),
     ]
 }
-_TREE_ENCODERS = {"tree": TreeEncoder("tree", TraversalGRU)}
+_TREE_ENCODERS = {"tree": Model("tree", tree_encoder=TraversalGRU)}  # what may follow a "+"
 
 
 def neural_models() -> dict[str, Model]:
     """Every entry, and then each with each tree encoder. SEDT has its own tree."""
     joined = [
-        replace(model, name=f"{model.name}+{tree.name}", tree=tree)
+        replace(
+            model,
+            name=f"{model.name}+{tree.name}",
+            tree_encoder=tree.tree_encoder,
+            own_versions=model.own_versions | tree.own_versions,
+        )
         for tree in _TREE_ENCODERS.values()
         for model in _ENTRIES.values()
         if model.reads != "dependencies"
@@ -82,7 +64,6 @@ def neural_models() -> dict[str, Model]:
 
 
 MODELS: list[str] = list(neural_models())  # the paper's seven
-_BUILT_IN = frozenset([*MODELS, *BASELINES])
 
 
 def add_model(name: str, encoder: Encoder, version: str | int | None = None) -> None:
@@ -97,8 +78,9 @@ def add_model(name: str, encoder: Encoder, version: str | int | None = None) -> 
         version: Any name for this state of your code. Finished runs are reused under it, so change
             it whenever the code changes. With none, each sweep trains the model afresh.
     """
-    require_name("model", name, _BUILT_IN)
-    _ENTRIES[name] = Model(name, _require_class(encoder), version=_as_text(version))
+    require_name("model", name, [*MODELS, *BASELINES])
+    _require_class(encoder)
+    _ENTRIES[name] = Model(name, encoder, own_versions={"encoder": version})
 
 
 def add_tree_encoder(name: str, encoder: Encoder, version: str | int | None = None) -> None:
@@ -113,20 +95,16 @@ def add_tree_encoder(name: str, encoder: Encoder, version: str | int | None = No
         version: As for `add_model`.
     """
     require_name("tree encoder", name, {"tree"})
-    _TREE_ENCODERS[name] = TreeEncoder(name, _require_class(encoder), _as_text(version))
+    _require_class(encoder)
+    _TREE_ENCODERS[name] = Model(name, tree_encoder=encoder, own_versions={"tree encoder": version})
 
 
-def _require_class(encoder: Encoder) -> Encoder:
+def _require_class(encoder: Encoder) -> None:
     if not callable(encoder) or hasattr(encoder, "_parameters"):
         raise GrandmaError(
             f"encoder is {shortened(encoder)}; give the class itself, so that each run can build "
             "a fresh one."
         )
-    return encoder
-
-
-def _as_text(version: str | int | None) -> str | None:
-    return None if version is None else str(version)
 
 
 def model_named(name: str) -> Model:

@@ -42,8 +42,8 @@ class Network(nn.Module):
         assert model.encoder
         self.encoder = _checked(model.encoder(shape.feature or shape.vector, settings), model)
         size = self.encoder.size
-        if model.tree:
-            self.tree_rnn = _checked(model.tree.encoder(shape.vector, settings), model)
+        if model.tree_encoder:
+            self.tree_rnn = _checked(model.tree_encoder(shape.vector, settings), model)
             self.fuse = nn.Linear(size + self.tree_rnn.size, settings.fusion_size)
             size = settings.fusion_size
         self.classify = nn.Sequential(

@@ -5,15 +5,20 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from torch import Tensor
 
 from grandma_lib.core import cache
+from grandma_lib.core.devices import training_device
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import File, existing_path
 from grandma_lib.core.hub import pinned
 from grandma_lib.core.settings import PROFILES, Settings
 from grandma_lib.learn.classifier import RESOURCES, Classifier, absolute_resources, behaviour_of
 from grandma_lib.learn.inputs import resources
-from grandma_lib.learn.saving import build_model, unpack_model
+from grandma_lib.learn.models import neural_models
+from grandma_lib.learn.network import Network, Shape
+from grandma_lib.learn.saving import unpack_model
+from grandma_lib.learn.trainer import Fit, repeatable
 from grandma_lib.text.conditions import CONDITIONS
 
 
@@ -42,15 +47,40 @@ def load_model(
         reads_from_the_hub = kind == "encoder" and kind in description["run"]
         description["settings"][kind] = pinned(name) if reads_from_the_hub else name
     description["settings"] |= absolute_resources(Settings(**description["settings"]))
-    saved = build_model(description, weights, found.name)
-    if saved.condition not in CONDITIONS:
-        raise GrandmaError(
-            f"{found.name!r} was trained under your own condition {saved.condition!r}, and no code "
-            "is saved with it. Call `add_condition` first."
-        )
-    model = Classifier(**vars(saved))
-    _require_unchanged(model, found.name)
+    model = build_classifier(description, weights, found.name)
+    _require_unchanged(model, description["behaviour"], found.name)
     return model
+
+
+def build_classifier(
+    description: dict[str, Any], weights: dict[str, Tensor], file: str
+) -> Classifier:
+    """The model that `unpack_model` describes."""
+    model = description["model"]
+    condition = description["condition"]
+    if model not in neural_models():
+        raise GrandmaError(
+            f"{file!r} holds your own model {model!r}, and no code is saved with it. "
+            "Define its classes, and call `add_model` or `add_tree_encoder` first."
+        )
+    if condition not in CONDITIONS:
+        raise GrandmaError(
+            f"{file!r} was trained under your own condition {condition!r}, and no code is saved "
+            "with it. Call `add_condition` first."
+        )
+    settings = Settings(**description["settings"])
+    shape = Shape(*description["shape"])
+    with repeatable(0):
+        network = Network(neural_models()[model], shape, settings).to(training_device())
+    try:
+        network.load_state_dict(weights)
+    except RuntimeError:
+        raise GrandmaError(
+            f"The weights in {file!r} do not fit the model {model!r} as it is now. Give "
+            "the encoder that it was trained with."
+        ) from None
+    fit = Fit(network, shape, description["vocabulary"], description["history"])
+    return Classifier(fit, settings, condition, description["classes"], description["run"])
 
 
 def _where_now(description: dict[str, Any], kind: str, beside: Path) -> str:
@@ -64,7 +94,7 @@ def _where_now(description: dict[str, Any], kind: str, beside: Path) -> str:
     return next(filter(os.path.exists, [remembered, str(beside / name)]), name)
 
 
-def _require_unchanged(model: Classifier, file: str) -> None:
+def _require_unchanged(model: Classifier, behaviour: dict[str, Any], file: str) -> None:
     for kind, now in resources(model.fit.network.model, model.settings).items():
         then = model.run.get(kind, now)
         # Each is `name@digest`, and a hub's encoder is `name@commit@digest`: either may match.
@@ -74,7 +104,7 @@ def _require_unchanged(model: Classifier, file: str) -> None:
                 f"answers would change. Say where the first is with `{kind}`, or train it again."
             )
     today = behaviour_of(model)
-    for part, result in model.behaviour.items():
+    for part, result in behaviour.items():
         if not _alike(today.get(part), result):
             raise GrandmaError(
                 f"Your {part} is not as it was when {file!r} was saved, so the model's answers "

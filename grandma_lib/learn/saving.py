@@ -4,88 +4,45 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from typing import Any
 
 import safetensors.torch
 from torch import Tensor
 
-from grandma_lib.core.devices import training_device
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.settings import PAPER_WORDS, Settings
 from grandma_lib.learn.batches import hashed
-from grandma_lib.learn.models import neural_models
-from grandma_lib.learn.network import Network, Shape
-from grandma_lib.learn.trainer import Fit, repeatable
+from grandma_lib.learn.trainer import Fit
 
 MODEL_FORMAT = 4  # a setting that a file lacks has its default, so a new one needs no new format
 
 
-@dataclass(eq=False, repr=False)
-class Trained:
-    """All that a saved model holds. `run` is its row in the table of runs."""
-
-    model: str
-    condition: str
-    classes: list[str]
-    settings: Settings
-    fit: Fit
-    run: dict[str, Any]
-    behaviour: dict[str, Any] = field(default_factory=dict)  # of the user's own code, when saved
-
-    def to_bytes(self) -> bytes:
-        """The contents of a saved model."""
-        description = {
-            "format": MODEL_FORMAT,
-            "model": self.model,
-            "condition": self.condition,
-            "classes": self.classes,
-            "settings": asdict(self.settings),
-            "run": self.run,
-            "behaviour": self.behaviour,
-            "shape": self.fit.shape,
-            "vocabulary": self.fit.vocabulary,
-            "history": self.fit.history,
-        }
-        state = self.fit.network.state_dict()
-        weights = {name: value.cpu().contiguous().clone() for name, value in state.items()}
-        text = json.dumps(description)
-        return safetensors.torch.save(
-            weights, {"grandma": text, "sha256": _checksum(text, weights)}
-        )
-
-
-def build_model(description: dict[str, Any], weights: dict[str, Tensor], name: str) -> Trained:
-    """The model that `unpack_model` describes."""
-    model = description["model"]
-    if model not in neural_models():
-        raise GrandmaError(
-            f"{name!r} holds your own model {model!r}, and no code is saved with it. "
-            "Define its classes, and call `add_model` or `add_tree_encoder` first."
-        )
-    settings = Settings(**description["settings"])
-    shape = Shape(*description["shape"])
-    with repeatable(0):
-        network = Network(neural_models()[model], shape, settings)
-    try:
-        network.load_state_dict(weights)
-    except RuntimeError:
-        raise GrandmaError(
-            f"The weights in {name!r} do not fit the model {model!r} as it is now. Give "
-            "the encoder that it was trained with."
-        ) from None
-    fit = Fit(
-        network.to(training_device()), shape, description["vocabulary"], description["history"]
-    )
-    return Trained(
-        model,
-        description["condition"],
-        description["classes"],
-        settings,
-        fit,
-        description["run"],
-        description["behaviour"],
-    )
+def pack_model(
+    fit: Fit,
+    settings: Settings,
+    condition: str,
+    classes: list[str],
+    run: dict[str, Any],
+    behaviour: dict[str, Any],
+) -> bytes:
+    """The contents of a saved model. `behaviour` is what the user's own code gave in a trial."""
+    description = {
+        "format": MODEL_FORMAT,
+        "model": fit.network.model.name,
+        "condition": condition,
+        "classes": classes,
+        "settings": asdict(settings),
+        "run": run,
+        "behaviour": behaviour,
+        "shape": fit.shape,
+        "vocabulary": fit.vocabulary,
+        "history": fit.history,
+    }
+    state = fit.network.state_dict()
+    weights = {name: value.cpu().contiguous().clone() for name, value in state.items()}
+    text = json.dumps(description)
+    return safetensors.torch.save(weights, {"grandma": text, "sha256": _checksum(text, weights)})
 
 
 def unpack_model(data: bytes, name: str) -> tuple[dict[str, Any], dict[str, Tensor]]:

@@ -50,19 +50,7 @@ class Switchboard:
 
     def adopt(self, earlier: "Switchboard") -> None:
         """Take over another board's switches, wherever its tokens are still in the text."""
-        off = set()
-        added: dict[
-            int, list[TokenSwitch]
-        ] = {}  # by the typed token that they follow; -1 is the start
-        position = -1
-        for item in earlier.items:
-            if item.added:
-                added.setdefault(position, []).append(item)
-                continue
-            position += 1
-            if not item.on:
-                off.add(position)
-        if not off and not added:
+        if all(item.on and not item.added for item in earlier.items):
             return
         before = [token.text for token in earlier.typed]
         now = [token.text for token in self.typed]
@@ -70,11 +58,18 @@ class Switchboard:
         old_position = {new + i: old + i for old, new, size in blocks for i in range(size)}
         if 2 * len(old_position) <= len(before):  # the two texts have little in common
             return
-        self.items = list(added.get(-1, []))
+        groups: list[list[TokenSwitch]] = [[]]  # each typed token, with the marks added after it
+        for item in earlier.items:
+            if not item.added:
+                groups.append([])
+            groups[-1].append(item)
+        self.items = groups.pop(0)  # the marks that were added at the start
         for position, token in enumerate(self.typed):
-            self.items.append(TokenSwitch(token, old_position.get(position) not in off))
             if position in old_position:
-                self.items += added.get(old_position[position], [])
+                old, *added = groups[old_position[position]]
+                self.items += [TokenSwitch(token, old.on), *added]
+            else:
+                self.items.append(TokenSwitch(token))
 
     def click(self, position: int, mark: str) -> None:
         """Switch the mark at this position, or add `mark` after the word there. -1 is the start."""

@@ -7,6 +7,7 @@ An arm is one model under one condition. A difference between two arms is the su
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,9 +37,8 @@ class Evidence(NamedTuple):
     """What the splits that some arms share say of their weighted sum."""
 
     splits: int
-    estimate: Estimate
-    method: str
-    withheld: Verdict | None = None  # why it allows no verdict
+    comparison: Comparison
+    method: str  # that gave the interval, or "" if there is none
 
 
 class RowResults(NamedTuple):
@@ -84,10 +84,8 @@ class Arms:
 
     def _has_learned(self, arm: Arm) -> bool:
         if arm not in self._learned:
-            found = self.evidence({arm: 1}, None)
-            self._learned[arm] = bool(
-                found and has_learned(judge(found.estimate, 0), self.majority)
-            )
+            score = self.evidence({arm: 1})
+            self._learned[arm] = bool(score and has_learned(score.comparison, self.majority))
         return self._learned[arm]
 
     def read_by(self, arms: Iterable[Arm]) -> str:
@@ -95,7 +93,9 @@ class Arms:
         extents = self.runs["read"].astype(object).fillna(f"the first {PAPER_WORDS} words")
         return max((extents.loc[arm].iloc[0] for arm in arms), key=len)
 
-    def evidence(self, weights: Weights, method: str | None) -> Evidence | None:
+    def evidence(
+        self, weights: Weights, method: str | None = None, margin: float = 0
+    ) -> Evidence | None:
         """None if the arms share no split. With no `method`, per-row wherever that is possible."""
         if not set(weights) <= set(self.scores):
             return None
@@ -103,24 +103,24 @@ class Arms:
         sums = paired.to_numpy(dtype=float) @ list(weights.values())
         if not len(sums):
             return None
-        mean_only = Estimate(sums.mean(), np.nan, np.nan)
+        mean_only = judge(Estimate(sums.mean(), np.nan, np.nan), margin)
         if self._cancel_out(weights):
-            return Evidence(len(sums), mean_only, "", Verdict.SAME_INPUT)
+            return Evidence(len(sums), replace(mean_only, withheld=Verdict.SAME_INPUT), "")
         if len(sums) == 1:
-            return Evidence(1, mean_only, "", Verdict.ONE_SPLIT)
+            return Evidence(1, replace(mean_only, withheld=Verdict.ONE_SPLIT), "")
         strata = SCORES[self.score].strata
         if strata and method != "corrected" and (cells := self.cells(weights)):
             estimate = per_row(cells._replace(stratum=strata(cells.stratum)))
-            return Evidence(len(sums), estimate, "per-row")
+            return Evidence(len(sums), judge(estimate, margin), "per-row")
         if method == "per-row":
             raise GrandmaError(
                 f"The per-row interval needs each run's predictions, and a score that is a mean "
                 f"over rows. These runs and {self.score} do not allow it; leave `method` out."
             )
         if self.runs["given_split"].eq(True).any():  # the corrected interval would be too narrow
-            return Evidence(len(sums), mean_only, "", Verdict.NO_PREDICTIONS)
+            return Evidence(len(sums), replace(mean_only, withheld=Verdict.NO_PREDICTIONS), "")
         sizes = self.runs["n_train"].mean(), self.runs["n_test"].mean()
-        return Evidence(len(sums), corrected(sums, *sizes), "corrected")
+        return Evidence(len(sums), judge(corrected(sums, *sizes), margin), "corrected")
 
     def _cancel_out(self, weights: Weights) -> bool:
         """Whether each arm is set against one that is the same model on the same input."""

@@ -1,7 +1,7 @@
 """The questions that a table of runs can answer, each as a paired comparison."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ import pandas as pd
 from grandma_lib.core.errors import GrandmaError, choose, shortened
 from grandma_lib.core.settings import settings_for
 from grandma_lib.stats.arms import Arms, Weights, check_request, studies
-from grandma_lib.stats.intervals import Comparison, holm, judge
+from grandma_lib.stats.intervals import Comparison, holm
 from grandma_lib.stats.verdicts import ALPHA, Verdict
 
 MARKS = "marks"
@@ -76,11 +76,10 @@ def compared(
     arms: Arms, weights: Weights, margin: float, method: str | None
 ) -> dict[str, Any] | None:
     """One row of a table of contrasts, before adjustment. None if the arms share no split."""
-    if not (evidence := arms.evidence(weights, method)):
+    if not (evidence := arms.evidence(weights, method, margin)):
         return None
     largest_possible = sum(weight for weight in weights.values() if weight > 0)
-    found = judge(evidence.estimate, margin).clipped(largest_possible)
-    found = replace(found, withheld=evidence.withheld)
+    found = evidence.comparison.clipped(largest_possible)
     learned = arms.learned(weights)
     return vars(found) | {
         "verdict": found.verdict.value,

@@ -10,7 +10,6 @@ import pandas as pd
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.settings import DEFAULTS, PAPER_WORDS, RECORDED_IF_CHANGED
 from grandma_lib.stats.arms import Arm, Arms, check_request, studies
-from grandma_lib.stats.intervals import judge
 
 _NOT_RUN = "not run"
 _STARRED = "splits of a cell with *"
@@ -33,9 +32,9 @@ def summary(runs: pd.DataFrame, score: str = "accuracy", method: str | None = No
         arms = Arms(study, score)
         for arm in dict.fromkeys(zip(study["model"], study["condition"], strict=True)):
             if evidence := arms.evidence({arm: 1}, method):
-                found = judge(evidence.estimate, 0)
+                found = evidence.comparison
                 low, high = np.clip([found.low, found.high], 0, 1)
-                mean = evidence.estimate.mean
+                mean = found.difference
                 rows.append([title, *arm, evidence.splits, mean, low, high, evidence.method])
     columns = ["corpus", "model", "condition", "splits", score, "low", "high", "method"]
     return pd.DataFrame(rows, columns=columns)
@@ -81,9 +80,9 @@ def results_table(runs: pd.DataFrame, score: str | None = None) -> pd.DataFrame:
 
 
 def _with_interval(arms: Arms, arm: Arm) -> str:
-    if not (evidence := arms.evidence({arm: 1}, None)):
+    if not (evidence := arms.evidence({arm: 1})):
         return _NOT_RUN
-    found = judge(evidence.estimate, 0)
+    found = evidence.comparison
     score = f"{100 * found.difference:.1f}"
     if pd.isna(found.high):
         return score

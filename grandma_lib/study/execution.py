@@ -39,11 +39,12 @@ class Job:
     """All that a worker needs. It holds no path to the parent's disk but a fine-tuned encoder's."""
 
     plan: Plan
-    model: "Model | None"  # None for a baseline
+    model: "Model | None"  # None for a baseline, because unpickling a `Model` loads torch
     settings: Settings
     split: Split
     targets: Targets
     # The whole corpus under each of the `RunConditions`: `Inputs`, or a baseline's `TokenIds`.
+    # Where two of the conditions are the same, so are these objects.
     train_inputs: Any
     mixed_in_inputs: Any
     test_inputs: Any
@@ -113,11 +114,11 @@ def _train_and_test(job: Job) -> Result:
     if not (fit and job.keep_model):
         return Result(record, None)
 
-    from grandma_lib.learn.saving import Trained
+    from grandma_lib.learn.saving import pack_model
 
     row = row_of(job.plan, record)
-    trained = Trained(job.plan.model, job.plan.condition, record.classes, job.settings, fit, row)
-    return Result(record, trained.to_bytes())
+    saved = pack_model(fit, job.settings, job.plan.condition, record.classes, row, behaviour={})
+    return Result(record, saved)
 
 
 def _run_network(job: Job, model: "Model", labels: np.ndarray) -> tuple["Fit", np.ndarray]:

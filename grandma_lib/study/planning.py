@@ -40,6 +40,7 @@ def run_conditions(model: Model, name: str) -> RunConditions:
     train = _as_seen_by(model, condition)
 
     def transcript(other: str | None) -> Condition:
+        """Rows that come under another condition are a transcript, so they lose their capitals."""
         if other is None:
             return train
         sees_capitals = model.reads != "words"
@@ -64,8 +65,7 @@ class Study:
         settings_for(profile, **changes)  # a mistake is better found before a long load
         if not isinstance(corpus, Corpus):
             corpus = load_corpus(corpus).splittable()
-            other_notes = [note for note in corpus.notes if note not in corpus.overview]
-            tell(" ".join([corpus.overview, *other_notes]))
+            tell(" ".join([corpus.overview, *corpus.notes]))
         language = parse_language(changes.get("language") or corpus.language)
         self.settings = settings_for(profile, **changes | {"language": language})
         if changes.get("rows") is not None and self.settings.rows:
@@ -100,10 +100,12 @@ class Study:
         settings = self.settings.recorded()
         if model.reads != "subwords":
             settings["finetune"] = False
-        used = self._resources(model)
+        used = resources(model, self.settings_of(model))
+        if self.reads_given_trees(model):
+            used["parser"] = f"{GIVEN}@{key_of(self.corpus.trees)}"
         identities = [self._identity(one) for one in conditions]
         code = OwnCode(model=self._version_of(model))
-        if condition_named(condition).edit:
+        if conditions.train.edit:
             code = code._replace(condition=key_of(identities)[:12])
 
         depends_on = [
@@ -161,12 +163,6 @@ class Study:
         """Whether this model reads the corpus's own trees, and not a parser's."""
         return model.with_tree and self.settings.parser == GIVEN
 
-    def _resources(self, model: Model) -> dict[str, str]:
-        used = resources(model, self.settings_of(model))
-        if self.reads_given_trees(model):
-            used["parser"] = f"{GIVEN}@{key_of(self.corpus.trees)}"
-        return used
-
     def settings_of(self, model: Model) -> Settings:
         """The settings, with a hub encoder named by its revision if this model reads one."""
         if model.reads != "subwords":
@@ -196,6 +192,6 @@ class Study:
         versions = list(model.own_versions.values())
         if not versions:
             return None
-        if all(versions):
+        if None not in versions and "" not in versions:
             return f"version {'+'.join(map(str, versions))}"
         return f"unversioned {self._sweep_id}"

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -17,14 +16,15 @@ from grandma_lib.data.corpus import Corpus
 from grandma_lib.data.loading import Source
 from grandma_lib.learn.classifier import Classifier, absolute_resources
 from grandma_lib.learn.models import MODELS, model_named, neural_models
-from grandma_lib.learn.saving import build_model, unpack_model
+from grandma_lib.learn.reopening import build_classifier
+from grandma_lib.learn.saving import unpack_model
 from grandma_lib.study.cluster import connected
 from grandma_lib.study.execution import Result, read_result
 from grandma_lib.study.jobs import make_jobs
 from grandma_lib.study.planning import Study
 from grandma_lib.study.records import Plan, row_of
 from grandma_lib.study.tables import COLUMNS
-from grandma_lib.study.workers import run_jobs
+from grandma_lib.study.workers import Outcomes, run_jobs
 
 Names = Sequence[str] | str
 
@@ -82,15 +82,19 @@ def _run(
     scheduler: str | None = None,
 ) -> list[tuple[Plan, Result | Exception]]:
     """Plan each run, look it up in the cache, and train those that are missing."""
+
+    def plans_for(device: str) -> list[Plan]:
+        return [plan for arm in arms for plan in study.plans(*arm, splits, device)]
+
     workers = None if workers is None else whole_number("workers", workers)
-    plans, outcomes, missing = _look_up(study, arms, splits, training_device(), keep_models)
+    plans = plans_for(training_device())
+    outcomes, missing = _look_up(plans, keep_models)
     if missing:
         cache.require_writable()
         with connected(scheduler) if scheduler else nullcontext() as cluster:
             if cluster:  # its workers may train on another kind of device, which changes the keys
-                plans, outcomes, missing = _look_up(
-                    study, arms, splits, cluster.device, keep_models
-                )
+                plans = plans_for(cluster.device)
+                outcomes, missing = _look_up(plans, keep_models)
             if missing:
                 outcomes |= run_jobs(make_jobs(study, missing, keep_models), workers, cluster)
 
@@ -101,22 +105,19 @@ def _run(
     return [(plan, outcomes[plan.run]) for plan in plans]
 
 
-def _look_up(
-    study: Study, arms: list[tuple[str, str]], splits: Sequence[int], device: str, keep_models: bool
-) -> tuple[list[Plan], dict[str, Result | Exception], list[Plan]]:
-    """Every plan, the cached results by their keys, and the distinct plans that have none.
+def _look_up(plans: list[Plan], keep_models: bool) -> tuple[Outcomes, list[Plan]]:
+    """The cached results, and the distinct plans that have none.
 
     Those come split by split, so that an interrupted sweep leaves arms that can be compared.
     """
-    plans = [plan for arm in arms for plan in study.plans(*arm, splits, device)]
-    cached: dict[str, Result | Exception] = {}
+    cached: Outcomes = {}
     missing: dict[str, Plan] = {}
     for plan in sorted(plans, key=lambda plan: plan.split):
         if result := read_result(plan.run, keep_models):
             cached[plan.run] = result
         else:
             missing.setdefault(plan.run, plan)
-    return plans, cached, list(missing.values())
+    return cached, list(missing.values())
 
 
 def train_each(
@@ -150,9 +151,8 @@ def train_each(
             raise GrandmaError(f"Training {plan.model} failed: {outcome}") from outcome
         description, weights = unpack_model(outcome.model or b"", plan.model)
         description["settings"] |= absolute_resources(study.settings_of(model_named(plan.model)))
-        trained = build_model(description, weights, plan.model)
-        trained = replace(trained, condition=plan.condition, run=row_of(plan, outcome.record))
-        classifiers.append(Classifier(**vars(trained)))
+        description |= {"condition": plan.condition, "run": row_of(plan, outcome.record)}
+        classifiers.append(build_classifier(description, weights, plan.model))
     return classifiers
 
 

@@ -24,7 +24,8 @@ from grandma_lib.core.progress import progress, tell
 from grandma_lib.study.cluster import Cluster
 from grandma_lib.study.execution import Job, Result, execute, write_result
 
-Outcome = tuple[Job, Result | Exception]
+Outcomes = dict[str, Result | Exception]  # by each run's key
+FinishedJob = tuple[Job, Result | Exception]
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 _WORKER_BYTES = 1 << 30
 _COST_OF_A_SYMBOL = {"text": 1.0, "heads": 0.5, "tree": 0.5, "subwords": 100.0}
@@ -41,22 +42,20 @@ def default_workers(jobs: Sequence[Job]) -> int:
     return max(1, min(loky.cpu_count(), psutil.virtual_memory().available // _WORKER_BYTES))
 
 
-def run_jobs(
-    jobs: Sequence[Job], workers: int | None, cluster: Cluster | None
-) -> dict[str, Result | Exception]:
-    """Each job's result, or the exception that ended it, by its key."""
+def run_jobs(jobs: Sequence[Job], workers: int | None, cluster: Cluster | None) -> Outcomes:
+    """Each job's result, or the exception that ended it."""
     workers = workers or default_workers(jobs)
     if any(job.plan.finetune for job in jobs):
         workers = min(workers, gpu_count() or 1)  # such a run uses every core, and gigabytes
-    outcomes = _on_cluster(jobs, cluster) if cluster else _on_this_machine(jobs, workers)
-    done: dict[str, Result | Exception] = {}
+    finished = _on_cluster(jobs, cluster) if cluster else _on_this_machine(jobs, workers)
+    done: Outcomes = {}
     total = sum(map(_cost, jobs))
     spent = 0.0
     started = time.monotonic()
     last_note = 0.0
     style = "{desc}: {percentage:.0f}%|{bar}| {elapsed} gone, {remaining} to go"
     with progress(total, f"{len(jobs)} runs", bar_format=style, smoothing=0) as bar:
-        for job, outcome in outcomes:
+        for job, outcome in finished:
             done[job.plan.run] = outcome
             spent += _cost(job)
             bar.update(_cost(job))
@@ -78,7 +77,7 @@ def _cost(job: Job) -> float:
     return symbols + 2 * len(job.targets.labels)
 
 
-def _on_this_machine(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
+def _on_this_machine(jobs: Sequence[Job], workers: int) -> Iterator[FinishedJob]:
     if workers == 1 or len(jobs) == 1:
         for job in jobs:
             try:
@@ -87,7 +86,7 @@ def _on_this_machine(jobs: Sequence[Job], workers: int) -> Iterator[Outcome]:
                 yield job, error
         return
     # An idle worker may hold an old copy of a user's module, so their models get new workers.
-    has_own_code = any(job.model and job.model.is_own for job in jobs)
+    has_own_code = any(job.model and job.model.own_versions for job in jobs)
     pool = partial(_pool, workers, {"GRANDMA_SWEEP": uuid.uuid4().hex} if has_own_code else {})
     try:
         yield from _pooled(jobs, pool, lambda: workers)
@@ -120,7 +119,7 @@ def start_workers(workers: int | None) -> None:
         _pool(workers, {}).submit(int)  # the first task, however small, starts them all
 
 
-def _on_cluster(jobs: Sequence[Job], cluster: Cluster) -> Iterator[Outcome]:
+def _on_cluster(jobs: Sequence[Job], cluster: Cluster) -> Iterator[FinishedJob]:
     executor = cluster.client.get_executor(pure=False)
     for job, outcome in _pooled(jobs, lambda: executor, lambda: 2 * cluster.wait_for_workers()):
         if isinstance(outcome, Result):  # the workers' caches may be on other machines
@@ -130,7 +129,7 @@ def _on_cluster(jobs: Sequence[Job], cluster: Cluster) -> Iterator[Outcome]:
 
 def _pooled(
     jobs: Sequence[Job], pool: Callable[[], Any], slots: Callable[[], int]
-) -> Iterator[Outcome]:
+) -> Iterator[FinishedJob]:
     """Each running job holds one of the numbered slots, which tells it its GPU."""
     waiting = list(reversed(jobs))
     retried: set[str] = set()
@@ -170,7 +169,7 @@ def _end_with(parent: int) -> None:
 
 def _pickled(job: Job) -> bytes:
     """A job with the user's own modules inside it, so that a worker needs no copy of them."""
-    modules = users_modules() if job.model and job.model.is_own else []
+    modules = users_modules() if job.model and job.model.own_versions else []
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:

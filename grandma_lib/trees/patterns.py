@@ -65,7 +65,6 @@ class Pattern:
 
 
 def _combine(kind: str, parts: list[Pattern]) -> Pattern:
-    """All or any of some patterns."""
     return parts[0] if len(parts) == 1 else Pattern(kind, parts=tuple(parts))
 
 

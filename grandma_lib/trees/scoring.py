@@ -12,7 +12,7 @@ from grandma_lib.core.errors import GrandmaError, GrandmaWarning, counted, short
 from grandma_lib.text.marks import plain
 from grandma_lib.trees.diff import Phrase
 from grandma_lib.trees.tree import Tree, require_trees
-from grandma_lib.trees.treebank import ROOTS, as_said, plain_label
+from grandma_lib.trees.treebank import ROOTS, plain_label, without_traces
 
 _IGNORED_TAGS = frozenset([",", ":", "``", "''", '"', "."])  # MASC tags most quotes "
 _MAX_NAMED = 5  # how many of the trees that are left out a message names
@@ -120,8 +120,8 @@ def score_trees(gold: Iterable[Tree], predicted: Iterable[Tree]) -> Score:
 
 
 def _phrases_of_pair(gold: Tree, predicted: Tree, number: int) -> list[Counter[Phrase]]:
-    gold = as_said(gold)
-    predicted = as_said(predicted)
+    gold = without_traces(gold)
+    predicted = without_traces(predicted)
     gold_tokens = [plain(token).lower() for token in gold.tokens()]
     predicted_tokens = [plain(token).lower() for token in predicted.tokens()]
     gold_mask = [leaf.label not in _IGNORED_TAGS for leaf in gold.leaves()]

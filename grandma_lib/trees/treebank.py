@@ -104,7 +104,7 @@ def plain_label(label: str) -> str:
     return label if label.startswith("-") else re.split("[-=]", label)[0]
 
 
-def as_said(tree: Tree) -> Tree:
+def without_traces(tree: Tree) -> Tree:
     """A gold tree without its traces, its transcribers' codes and its id."""
     is_historical = any(child.label.startswith(("ID", "IP-", "CP-")) for child in tree.children)
     is_historical |= tree.label.startswith(("IP-", "CP-"))
@@ -127,7 +127,7 @@ def _is_historical_note(node: Tree) -> bool:
 
 def as_parsed(tree: Tree) -> Tree:
     """A gold tree as a parser could give it: with plain labels and no traces, under ROOT."""
-    return under_root(_relabel(as_said(tree), plain_label))
+    return under_root(_relabel(without_traces(tree), plain_label))
 
 
 def under_root(tree: Tree) -> Tree:

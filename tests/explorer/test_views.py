@@ -31,6 +31,9 @@ def test_switches_stay_with_their_words_as_the_text_is_typed():
     explorer.switches.click(2)
     explorer.text.value = "Oh! Well, we ate, Anna. "
     assert explorer.shown.b.tokens() == "Oh ! Well , we , ate Anna .".split()
+    explorer.switches.click(-1)
+    explorer.text.value = "Oh! Well, we all ate, Anna. "
+    assert explorer.shown.b.tokens() == ", Oh ! Well , we , all ate Anna .".split()
     explorer.text.value = "Quite another, longer text."
     assert explorer.shown.tokens() == "Quite another , longer text .".split()
 

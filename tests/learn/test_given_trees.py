@@ -30,7 +30,7 @@ def test_given_trees_that_cannot_be_used_are_refused_with_the_cause(reviews):
         (lambda: gl.sweep(with_trees(), "bigru+tree", parser="given"), "'stripped'.*Use 'pruned'"),
         (lambda: gl.sweep(reviews, "bigru+tree", "kept", parser="given"), "has no trees"),
         (lambda: with_trees(word="(NN x{})"), "Row 1 .*'the xw0 ran !'"),
-        (lambda: with_trees(word="(NN {}"), "Row 1 .*no sound tree"),
+        (lambda: with_trees(word="(NN {}"), "Row 1 .*no valid tree"),
         (lambda: with_trees(root=str.upper), "give the class away"),
         (lambda: with_trees(word="(4 (2 {}))"), "SST's sentiments"),
     ]:

@@ -63,6 +63,7 @@ def test_a_model_learns_and_survives_saving(tmp_path):
     ],
 )
 def test_a_damaged_saved_model_is_refused(reviews, tmp_path, damage):
-    (tmp_path / "model").write_bytes(damage(gl.train(reviews, "bigru", profile="smoke").to_bytes()))
+    gl.train(reviews, "bigru", profile="smoke").save(tmp_path / "model")
+    (tmp_path / "model").write_bytes(damage((tmp_path / "model").read_bytes()))
     with pytest.raises(gl.GrandmaError, match="checksum"):
         gl.load_model(tmp_path / "model")

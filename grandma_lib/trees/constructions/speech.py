@@ -108,7 +108,6 @@ def _earlier_quotes(mark: Junction, token: str | None = None) -> list[int]:
 
 
 def _has_saying_verb(mark: Junction, run: range) -> bool:
-    """Whether these words include a verb of saying."""
     return any(_SAYING.fullmatch(word) for word in mark.words(run))
 
 
