@@ -2,10 +2,13 @@
 
 import zipfile
 import zlib
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from grandma_lib.core.cache import cache_folders, private_folder, sha256_of
+from filelock import FileLock
+
+from grandma_lib.core.cache import cache_folders, entry_path, key_of, private_folder, sha256_of
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.progress import progress, tell
 
@@ -37,7 +40,8 @@ def fetch(download: Download, unzip: bool = False, folder: Path | None = None) -
     """The downloaded file or, with `unzip`, the folder that it was unpacked into.
 
     It is kept in `folder`, which is the cache's by default. pooch keeps a file whole and checked or
-    not at all, tries again, and replaces a bad copy.
+    not at all, tries again, and replaces a bad copy. If another process is fetching the same file,
+    this one waits for it.
     """
     import pooch
 
@@ -61,7 +65,10 @@ def fetch(download: Download, unzip: bool = False, folder: Path | None = None) -
     store = pooch.Pooch(folder, "", {name: sha256}, {name: url}, retry_if_failed=_RETRIES)
     remedy = f"download it yourself and put it into {str(folder)!r}"
     try:
-        store.fetch(name, pooch.Unzip() if unzip else None, transfer)
+        with ExitStack() as stack:
+            with suppress(OSError):  # a read-only cache takes no lock, but may hold the file
+                stack.enter_context(FileLock(entry_path("locks", key_of(name))))
+            store.fetch(name, pooch.Unzip() if unzip else None, transfer)
     except (ValueError, zipfile.BadZipFile, zlib.error):
         raise GrandmaError(
             f"What {url} sent is not {name}: it fails its check, as an error page or "

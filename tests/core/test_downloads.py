@@ -1,6 +1,8 @@
 """A download is kept whole and checked, or not at all."""
 
 import hashlib
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from http.server import SimpleHTTPRequestHandler
 from types import SimpleNamespace
 
@@ -27,7 +29,7 @@ def test_a_bad_download_leaves_nothing(served, empty_cache, damaged):
     file.write_bytes(damaged)
     with pytest.raises(gl.GrandmaError, match="is not a.csv"):
         fetch(download)
-    assert not [path for path in empty_cache.rglob("*") if path.is_file()]
+    assert not list(empty_cache.glob("downloads/*"))
 
 
 def test_a_damaged_stored_download_is_replaced(served):
@@ -41,10 +43,29 @@ def test_a_failed_download_gives_its_status_and_advice_that_works(served, empty_
     file.unlink()
     with pytest.raises(gl.GrandmaError, match="a.csv.*status 404.*put it into") as refusal:
         fetch(download)
-    assert not [path for path in empty_cache.rglob("*") if path.is_file()]
+    assert not list(empty_cache.glob("downloads/*"))
     assert repr(str(empty_cache / "downloads")) in str(refusal.value)
     (empty_cache / "downloads/a.csv").write_bytes(CONTENT)
     assert fetch(download) == empty_cache / "downloads/a.csv"
+
+
+def test_two_fetches_at_once_download_a_file_once(served, monkeypatch):
+    _, download = served
+    requests = []
+    second_request = threading.Event()
+    respond = SimpleHTTPRequestHandler.do_GET
+
+    def respond_slowly(handler):
+        requests.append(handler.path)
+        if len(requests) > 1:
+            second_request.set()
+        second_request.wait(0.5)
+        respond(handler)
+
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "do_GET", respond_slowly)
+    with ThreadPoolExecutor(2) as threads:
+        paths = list(threads.map(fetch, [download, download]))
+    assert [path.read_bytes() for path in paths] == [CONTENT] * 2 and requests == ["/a.csv"]
 
 
 def test_a_download_that_meets_one_503_is_tried_again(served, monkeypatch):
