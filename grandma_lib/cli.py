@@ -8,144 +8,110 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from grandma_lib import __version__
-from grandma_lib.batch.parameters import AUDIT_LOADER_PARAMETERS, LOADER_PARAMETERS
+from grandma_lib.batch.loader_options import AUDIT_LOADER_PARAMETERS, LOADER_PARAMETERS
 from grandma_lib.core.errors import GrandmaError
 
-# Each command's module, if it is not `commands`. Its function there has the command's name.
-_MODULES = {
-    "ask": "batch.run",
-    "run": "batch.run",
-    "repeat": "batch.run",
-    "init": "course.handout",
-    "bundle": "course.bundling",
-    "doctor": "course.doctor",
-    "mark": "course.marking",
-}
+
+class CommandParser(argparse.ArgumentParser):
+    """A command's arguments, each of which is declared in one line."""
+
+    def argument(self, name: str, metavar: Any, summary: str, **details: Any) -> None:
+        """Add an argument that takes a value."""
+        self.add_argument(name, metavar=metavar, help=summary, **details)
+
+    def flag(self, name: str, summary: str) -> None:
+        """Add an option that takes no value."""
+        self.add_argument(name, action="store_true", help=summary)
 
 
 def arguments() -> argparse.ArgumentParser:
-    """The commands and their options."""
+    """The commands and their options. A command is the function of that name in its module."""
     top = argparse.ArgumentParser("grandma", description="Does punctuation matter?")
     top.add_argument("--version", action="version", version=__version__)
-    commands = top.add_subparsers(dest="command", required=True)
+    commands = top.add_subparsers(dest="command", required=True, parser_class=CommandParser)
+    repeatable = {"action": "append", "default": []}
 
-    ask = commands.add_parser("ask", help="does punctuation matter for my data?")
-    ask.add_argument("file", metavar="FILE", help="a corpus with labels")
-    ask.add_argument("--out", type=Path, default=Path("out"), metavar="DIR", help="default: out")
-    ask.add_argument("--rows", metavar="N", help="use a sample; default: every row")
-    ask.add_argument(
-        "--score", metavar="NAME", help="such as macro_f1; default: as the classes need"
-    )
+    def command(name: str, module: str, summary: str) -> CommandParser:
+        parser = commands.add_parser(name, help=summary)
+        parser.set_defaults(module=f"grandma_lib.{module}")
+        return parser
+
+    ask = command("ask", "batch.run", "does punctuation matter for my data?")
+    ask.argument("file", "FILE", "a corpus with labels")
+    ask.argument("--out", "DIR", "default: out", type=Path, default="out")
+    ask.argument("--rows", "N", "use a sample; default: every row")
+    ask.argument("--score", "NAME", "such as macro_f1; default: as the classes need")
     for name in LOADER_PARAMETERS:
         if name != "trees":  # its models read no trees
-            ask.add_argument(f"--{name}", help="as for load_corpus")
+            ask.argument(f"--{name}", name.upper(), "as for load_corpus")
 
-    run = commands.add_parser("run", help="run notebooks; leave pages, figures and tables")
-    run.add_argument(
-        "notebooks", nargs="*", metavar="NOTEBOOK", help="a name or path; default: all"
-    )
-    run.add_argument("--profile", metavar="NAME", help="smoke, class (the default) or paper")
-    run.add_argument(
-        "-p",
-        nargs=2,
-        action="append",
-        default=[],
-        dest="parameters",
-        metavar=("NAME", "VALUE"),
-        help="a notebook parameter, such as -p corpus reviews.csv",
-    )
-    run.add_argument(
-        "-f",
-        action="append",
-        default=[],
-        dest="files",
-        metavar="FILE",
-        help="parameters in papermill's YAML; -p overrides them",
-    )
-    run.add_argument(
-        "--each",
-        nargs="+",
-        action="append",
-        default=[],
-        metavar=("NAME", "VALUE"),
-        help="run once for each value of a parameter, each in its own folder",
-    )
-    run.add_argument("--out", type=Path, default=Path("out"), metavar="DIR", help="default: out")
+    run = command("run", "batch.run", "run notebooks; leave pages, figures and tables")
+    run.argument("notebooks", "NOTEBOOK", "a name or path; default: all", nargs="*")
+    run.argument("--profile", "NAME", "smoke, class (the default) or paper")
+    pair = ("NAME", "VALUE")
+    summary = "a notebook parameter, such as -p corpus reviews.csv"
+    run.argument("-p", pair, summary, nargs=2, dest="parameters", **repeatable)
+    summary = "parameters in papermill's YAML; -p overrides them"
+    run.argument("-f", "FILE", summary, dest="files", **repeatable)
+    summary = "run once for each value of a parameter, each in its own folder"
+    run.argument("--each", pair, summary, nargs="+", **repeatable)
+    run.argument("--out", "DIR", "default: out", type=Path, default="out")
 
-    repeat = commands.add_parser("repeat", help="do a run again, from the record in its folder")
-    repeat.add_argument("source", type=Path, metavar="DIR", help="an output folder")
-    repeat.add_argument("--out", type=Path, metavar="DIR", help="default: the same folder")
+    repeat = command("repeat", "batch.run", "do a run again, from the record in its folder")
+    repeat.argument("source", "DIR", "an output folder", type=Path)
+    repeat.argument("--out", "DIR", "default: the same folder", type=Path)
 
-    parse = commands.add_parser("parse", help="a text a line in, a bracketed tree a line out")
-    parse.add_argument("file", nargs="?", default="-", metavar="FILE", help="default: stdin")
-    parse.add_argument("--strip", action="store_true", help="remove the marks first")
-    parse.add_argument("--tokens", action="store_true", help="a line is one tokenised sentence")
-    parse.add_argument("--roles", action="store_true", help="add function tags, as in NP-SBJ")
-    parse.add_argument("--parser", metavar="NAME_OR_DIR", help="default: masc; with --roles, base")
-    parse.add_argument("--encoding", metavar="NAME", help="such as mac-roman; default: detected")
+    parse = command("parse", "commands", "a text a line in, a bracketed tree a line out")
+    parse.argument("file", "FILE", "default: stdin", nargs="?", default="-")
+    parse.flag("--strip", "remove the marks first")
+    parse.flag("--tokens", "a line is one tokenised sentence")
+    parse.flag("--roles", "add function tags, as in NP-SBJ")
+    parse.argument("--parser", "NAME_OR_DIR", "default: masc; with --roles, base")
+    parse.argument("--encoding", "NAME", "such as mac-roman; default: detected")
 
-    score = commands.add_parser("score", help="precision, recall and F1 against a treebank")
-    score.add_argument("gold", metavar="GOLD", help="a file of trees, or a folder of .mrg files")
-    score.add_argument(
-        "predicted", nargs="?", metavar="PREDICTED", help="their trees; default: the parser's"
-    )
-    score.add_argument("--strip", action="store_true", help="parse and score without the marks")
-    score.add_argument("--parser", default="masc", metavar="NAME_OR_DIR", help="default: masc")
-    score.add_argument("--encoding", metavar="NAME", help="such as mac-roman; default: detected")
+    score = command("score", "commands", "precision, recall and F1 against a treebank")
+    score.argument("gold", "GOLD", "a file of trees, or a folder of .mrg files")
+    score.argument("predicted", "PREDICTED", "their trees; default: the parser's", nargs="?")
+    score.flag("--strip", "parse and score without the marks")
+    score.argument("--parser", "NAME_OR_DIR", "default: masc", default="masc")
+    score.argument("--encoding", "NAME", "such as mac-roman; default: detected")
 
-    audit = commands.add_parser("audit", help="does a model depend on punctuation?")
-    audit.add_argument(
-        "model", metavar="MODEL", help="a hub name, a folder, a saved model or module:function"
-    )
-    audit.add_argument("file", metavar="FILE", help="a corpus, with or without labels")
-    audit.add_argument("--out", type=Path, default=Path("out"), metavar="DIR", help="default: out")
-    audit.add_argument(
-        "--max-flips", metavar="RATE", help="fail if stripping flips more than this share"
-    )
-    audit.add_argument("--labels", metavar="PAIRS", help="such as LABEL_0=bad,LABEL_1=good")
-    audit.add_argument(
-        "--no-labels", action="store_true", help="ignore the labels; count only flips"
-    )
-    audit.add_argument(
-        "--answers", metavar="KIND", help="what the model gives: class, classes, score or vector"
-    )
-    audit.add_argument(
-        "--threshold", type=float, metavar="X", help="of a score, or of each label; default: 0.5"
-    )
-    audit.add_argument("--rows", metavar="N", help="audit a sample of N rows; default: all")
+    audit = command("audit", "commands", "does a model depend on punctuation?")
+    audit.argument("model", "MODEL", "a hub name, a folder, a saved model or module:function")
+    audit.argument("file", "FILE", "a corpus, with or without labels")
+    audit.argument("--out", "DIR", "default: out", type=Path, default="out")
+    audit.argument("--max-flips", "RATE", "fail if stripping flips more than this share")
+    audit.argument("--labels", "PAIRS", "such as LABEL_0=bad,LABEL_1=good")
+    audit.flag("--no-labels", "ignore the labels; count only flips")
+    audit.argument("--answers", "KIND", "what the model gives, such as score or vector")
+    audit.argument("--threshold", "X", "of a score, or of each label; default: 0.5", type=float)
+    audit.argument("--rows", "N", "audit a sample of N rows; default: all")
     for name in AUDIT_LOADER_PARAMETERS:
-        audit.add_argument(f"--{name}", help="as for load_corpus")
+        audit.argument(f"--{name}", name.upper(), "as for load_corpus")
 
-    fetch = commands.add_parser("fetch", help="download ahead of time")
-    fetch.add_argument(
-        "names",
-        nargs="*",
-        metavar="NAME",
-        help="a profile (default: class), a corpus, a hub model's full name, minilm, "
-        "multilingual, bert, sentiment, glove or benepar_en3",
+    fetch = command("fetch", "commands", "download ahead of time")
+    summary = (
+        "a profile (default: class), a corpus, a hub model's full name, minilm, multilingual, "
+        "roberta, bert, sentiment, glove or benepar_en3"
     )
+    fetch.argument("names", "NAME", summary, nargs="*")
 
-    init = commands.add_parser("init", help="copy the notebooks into a folder")
-    init.add_argument("folder", type=Path, metavar="DIR")
-    init.add_argument(
-        "--student", action="store_true", help="a handout that installs, with no solutions"
-    )
+    init = command("init", "course.handout", "copy the notebooks into a folder")
+    init.argument("folder", "DIR", "files that are already there are kept", type=Path)
+    init.flag("--student", "a handout that installs, with no solutions")
 
-    bundle = commands.add_parser("bundle", help="pack the course's models and finished runs")
-    bundle.add_argument("folder", type=Path, metavar="DIR", help="such as the handout")
-    bundle.add_argument("--profile", default="class", metavar="NAME", help="default: class")
+    bundle = command("bundle", "course.bundling", "pack the course's models and finished runs")
+    bundle.argument("folder", "DIR", "such as the handout", type=Path)
+    bundle.argument("--profile", "NAME", "default: class", default="class")
 
-    commands.add_parser("doctor", help="check that this installation works")
+    command("doctor", "course.doctor", "check that this installation works")
 
-    mark = commands.add_parser("mark", help="turn handed-in notebooks into a table of marks")
-    mark.add_argument(
-        "folder", type=Path, metavar="DIR", help="a folder or a zip of the students' work"
-    )
-    mark.add_argument(
-        "--out", type=Path, default=Path("marks.csv"), metavar="FILE", help="default: marks.csv"
-    )
+    mark = command("mark", "course.marking", "turn handed-in notebooks into a table of marks")
+    mark.argument("folder", "DIR", "a folder or a zip of the students' work", type=Path)
+    mark.argument("--out", "FILE", "default: marks.csv", type=Path, default="marks.csv")
     return top
 
 
@@ -157,7 +123,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        module = import_module(f"grandma_lib.{_MODULES.get(command, 'commands')}")
+        module = import_module(options.pop("module"))
         getattr(module, command)(**options)
         sys.stdout.flush()
     except GrandmaError as error:
@@ -170,10 +136,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         _discard_output()
         return 141
     except OSError as error:  # as when the disk fills
-        print(
-            f"grandma: {error}. Check that there is room, and that you may write there.",
-            file=sys.stderr,
-        )
+        remedy = "Check that there is room, and that you may write there."
+        print(f"grandma: {error}. {remedy}", file=sys.stderr)
         _discard_output()
         return 1
     return 0

@@ -1,13 +1,14 @@
 """`grandma run --each`: a batch, with one run in its own folder for each value of a parameter."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 from pathlib import Path, PurePath
 from typing import Any
 
 import regex
 
-from grandma_lib.batch import folder, staging
+from grandma_lib.batch import folder
 from grandma_lib.batch.index import INDEX, write_batch_index
 from grandma_lib.batch.parameters import ValueKind, parameter_named
 from grandma_lib.batch.record import (
@@ -18,6 +19,7 @@ from grandma_lib.batch.record import (
     read_record,
 )
 from grandma_lib.batch.schedule import Work
+from grandma_lib.batch.staging import Stage
 from grandma_lib.batch.values import as_recorded, canonical
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.files import FileInUse
@@ -73,34 +75,35 @@ class BatchRunner:
         """Give each value a member of the batch, and return these members."""
         name = self._name
         values = [as_recorded({name: value})[name] for value in values]
-        values = _distinct(name, values, [member.value for member in self._batch.members])
+        identity = partial(canonical, name)  # one path may be written in several ways
+        wanted = [identity(value) for value in values]
         # An earlier member that is not asked for again stays only if it has results.
         members = [
             member
             for member in self._batch.members
-            if member.value in values or read_record(self._out / member.folder).notebooks
+            if identity(member.value) in wanted or read_record(self._out / member.folder).notebooks
         ]
         occupied = {path.name for path in self._out.iterdir() if not folder.has_no_results(path)}
         occupied -= self._old_folders
         for value in values:
-            if value not in [member.value for member in members]:
+            if identity(value) not in [identity(member.value) for member in members]:
+                others = [other for other in values if identity(other) != identity(value)]
                 taken = occupied | {member.folder for member in members}
-                members.append(
-                    BatchMember(value, _folder_for(name, value, values, taken), _UNFINISHED)
-                )
+                title = _folder_for(name, value, others, taken)
+                members.append(BatchMember(value, title, _UNFINISHED))
         self._batch.members = members
-        return [member for member in members if member.value in values]
+        return [member for member in members if identity(member.value) in wanted]
 
     def _run_member(self, member: BatchMember, work: Work, again: bool) -> None:
         own = self._out / member.folder
-        if not again and not self._holds_other_results and folder.is_complete(own, work):
+        old = FolderRecord() if self._holds_other_results else read_record(own)
+        is_done = all(new.run.is_done_by(old.notebooks.get(new.name), own) for new in work)
+        if is_done and not again:
             tell(f"{self._title(member)} is already done.")
             return
         tell(f"Starting {self._title(member)}")
         self._save()
-        old = FolderRecord() if self._holds_other_results else read_record(own)
-        staging.prepare(own, work, old, is_batch_member=True)
-        folder.require_movable(own, work)
+        Stage(own, work, old).prepare(is_batch_member=True)
         if self._holds_other_results:
             folder.withdraw_all(self._out, "this batch takes their place")
             self._holds_other_results = False
@@ -136,19 +139,9 @@ def _settings_of(batch: BatchRecord) -> tuple[str, dict[str, Any]]:
     return batch.each, {name: canonical(name, batch.parameters[name]) for name in names}
 
 
-def _distinct(name: str, values: list[Any], known: list[Any]) -> list[Any]:
-    """The distinct values. If one path is written in several ways, a `known` way is preferred."""
-    spellings: dict[str, Any] = {}
-    for value in [*known, *values]:
-        spellings.setdefault(repr(canonical(name, value)), value)
-    wanted = dict.fromkeys(repr(canonical(name, value)) for value in values)
-    return [spellings[key] for key in wanted]
-
-
-def _folder_for(name: str, value: Any, values: list[Any], taken: set[str]) -> str:
+def _folder_for(name: str, value: Any, others: list[Any], taken: set[str]) -> str:
     """A name for a member's folder that tells it from the other values, and is not taken."""
     unavailable = {title.casefold() for title in [*taken, INDEX, RECORD_FILE]}
-    others = [other for other in values if other != value]
     for depth in range(len(PurePath(str(value)).parts) + 1):
         title = _folder_name(name, value, depth)
         rivals = {_folder_name(name, other, depth).casefold() for other in others}
@@ -161,14 +154,12 @@ def _folder_for(name: str, value: Any, values: list[Any], taken: set[str]) -> st
 def _folder_name(name: str, value: Any, depth: int) -> str:
     """A path goes by its file and `depth` of its folders, and any other value by its parameter."""
     takes_paths = parameter_named(name).kind is ValueKind.PATH
-    if not (takes_paths and isinstance(value, str) and PurePath(value).name):
-        return _slug(f"{name}-{value}").lower()
-    *folders, file = PurePath(value).parts
-    nearest = folders[-depth:] if depth else []
-    return _slug("-".join([*nearest, file.split(".")[0]]))
-
-
-def _slug(words: str) -> str:
+    if takes_paths and isinstance(value, str) and PurePath(value).name:
+        *folders, file = PurePath(value).parts
+        nearest = folders[-depth:] if depth else []
+        words = "-".join([*nearest, file.split(".")[0]])
+    else:
+        words = f"{name}-{value}".lower()
     # Unlike `re`, `regex` counts the vowel signs of Indian scripts as part of a word.
     slug = regex.sub(r"[^\w.+-]+", "-", words).strip("._-")
     return slug[:80].strip("._-") or "run"

@@ -17,7 +17,7 @@ from grandma_lib.batch.old_records import remove_format_1_files
 from grandma_lib.batch.record import RECORD_FILE, FolderRecord, read_record
 from grandma_lib.batch.schedule import Work
 from grandma_lib.core.errors import GrandmaError
-from grandma_lib.core.files import EARLIER, require_closed, set_aside, visible_files
+from grandma_lib.core.files import EARLIER, set_aside, visible_files
 from grandma_lib.show.ownership import is_ours, set_aside_edited
 
 STAGE = ".unfinished"
@@ -51,12 +51,6 @@ def has_no_results(out: Path) -> bool:
     return out.is_dir() and {path.name for path in out.iterdir()} <= {STAGE, _FAILED, EARLIER}
 
 
-def is_complete(out: Path, work: Work) -> bool:
-    """Whether a folder already holds exactly this run."""
-    runs = read_record(out).notebooks
-    return all(planned.run.is_done_by(runs.get(planned.name), out) for planned in work)
-
-
 def superseded(old: FolderRecord, work: Work) -> set[str]:
     """The earlier notebooks that this run would replace or set aside."""
     redone = {planned.name for planned in work if planned.name in old.notebooks}
@@ -79,23 +73,19 @@ def _conflicts(old: FolderRecord, work: Work) -> dict[str, str]:
     return reasons
 
 
-def _superseded_files(old: FolderRecord, work: Work) -> list[str]:
-    return [file for name in superseded(old, work) for file in old.notebooks[name].files]
-
-
-def require_movable(out: Path, work: Work) -> None:
-    """Check that no file that `move_in` would move or replace is open in another program."""
-    leaving = _superseded_files(read_record(out), work)
-    require_closed(out, [*leaving, *relative_files(out / STAGE)])
+def files_in_the_way(out: Path, work: Work) -> list[str]:
+    """The files that a run on the stage would replace or set aside, apart from the record."""
+    old = read_record(out)
+    leaving = [file for name in superseded(old, work) for file in old.notebooks[name].files]
+    return sorted({*leaving, *relative_files(out / STAGE)} - {RECORD_FILE})
 
 
 def move_in(out: Path, work: Work) -> None:
     """Move a prepared run into its folder. Moving needs no room, so a full disk cannot stop it."""
-    require_movable(out, work)
     old = read_record(out)
     stage = out / STAGE
     new_files = [name for name in relative_files(stage) if name != RECORD_FILE]
-    in_the_way = sorted({*new_files, *_superseded_files(old, work)})
+    in_the_way = files_in_the_way(out, work)
 
     if reasons := _conflicts(old, work):
         conflicting = FolderRecord({name: old.notebooks[name] for name in reasons})
@@ -117,13 +107,12 @@ def move_in(out: Path, work: Work) -> None:
 def withdraw_all(out: Path, reason: str) -> None:
     """Set aside all of a folder's results, including the runs of its batch."""
     record = read_record(out)
-    names = [INDEX, *record.files]
+    names = [RECORD_FILE, INDEX, *record.files]
     for member in record.members:
         files = [RECORD_FILE, INDEX, *read_record(out / member.folder).files]
         names += [f"{member.folder}/{file}" for file in files]
     aside = set_aside(out, names, reason)
     record.write(aside)
-    (out / RECORD_FILE).unlink(missing_ok=True)
     remove_format_1_files(out)
 
     for member in record.members:

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from grandma_lib.batch.pages import write_page
 from grandma_lib.batch.record import RECORD_FILE, FolderRecord, NotebookRun, read_record
 from grandma_lib.show.ownership import set_aside_edited
 from grandma_lib.show.page import write_document
@@ -16,18 +15,13 @@ INDEX = "index.html"
 _SUMS_SHOWN = 20
 
 
-def write_notebook_page(notebook: Any, run: NotebookRun, path: Path, neighbours: list[str]) -> None:
-    """Write an executed notebook as a page, with its record at the foot."""
-    write_page(notebook, path, neighbours, f"<h2>What made this page</h2>{_provenance(run)}")
-
-
 def write_run_index(folder: Path, record: FolderRecord, is_batch_member: bool) -> None:
     """Write the index of a single run: a link to each page, and what made it."""
     body = f'<p><a href="../{INDEX}">All the runs of this batch</a></p>' if is_batch_member else ""
     body += f"<p>{_links(folder, '.', record.notebooks)}</p><h2>What made these pages</h2>"
     for name, run in record.notebooks.items():
         if (folder / f"{name}.html").exists():
-            body += f"<details><summary>{escape(name)}</summary>{_provenance(run)}</details>"
+            body += f"<details><summary>{escape(name)}</summary>{provenance(run)}</details>"
     write_document(folder / INDEX, "A run of the notebooks", body)
 
 
@@ -77,7 +71,7 @@ def _assignments(values: dict[str, Any]) -> str:
     return escape(", ".join(pairs)) or "the defaults"
 
 
-def _provenance(run: NotebookRun) -> str:
+def provenance(run: NotebookRun) -> str:
     """A run's record as an HTML list."""
     facts = {"Parameters": _assignments(run.parameters)}
     for file in list(run.sums)[:_SUMS_SHOWN]:

@@ -16,12 +16,12 @@ import papermill
 import psutil
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
+from papermill.iorw import local_file_io_cwd
 from tqdm import tqdm
 from traitlets import Dict
 from traitlets.config import Config
 
-from grandma_lib.batch.notebooks import as_report, read_notebook
-from grandma_lib.batch.record import OUT_VARIABLE
+from grandma_lib.batch.notebooks import OUT_VARIABLE, as_report, read_notebook
 from grandma_lib.core.cache import atomic_write
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.progress import is_interactive
@@ -115,7 +115,8 @@ def kernel_threads(count: int) -> Iterator[ThreadPoolExecutor]:
     """
     tqdm.get_lock()  # this may start multiprocessing's resource tracker, which has to survive
     unrelated = set(psutil.Process().children(recursive=True))
-    with ThreadPoolExecutor(count) as threads:
+    # papermill keeps the working folder in a global, which overlapping runs would restore wrongly.
+    with local_file_io_cwd(), ThreadPoolExecutor(count) as threads:
         try:
             yield threads
         except BaseException:

@@ -10,6 +10,8 @@ from grandma_lib.batch.parameters import parameter_named
 from grandma_lib.core.errors import GrandmaError, choose
 from grandma_lib.core.files import File, bundled, existing_path
 
+OUT_VARIABLE = "GRANDMA_OUT"  # tells a notebook under `grandma run` where to write
+COLUMNS_FILE = ".columns.json"  # where such a notebook notes which columns it read
 _TEACHING_TAGS = frozenset(["lesson", "exercise", "solution", "open"])
 _ASSIGNMENT = re.compile(r"(?m)^([^\W\d]\w*) *(?::[^=\n]+)?=(?!=) *(.*)")
 

@@ -2,13 +2,17 @@
 
 A notebook declares a parameter with a line in its parameters cell. The parameter needs a line here
 only if it is more than a plain value. `values.py` converts the values.
-
-`grandma --help` imports this module, so anything heavy is imported only when it is needed.
 """
 
 from collections.abc import Callable, Collection
 from enum import Enum, auto
 from typing import NamedTuple
+
+from grandma_lib.batch.loader_options import LOADER_PARAMETERS
+from grandma_lib.core.settings import GIVEN, PARSERS
+from grandma_lib.data.named import CORPORA
+from grandma_lib.study.records import SCORES
+from grandma_lib.text.conditions import CONDITIONS
 
 
 class ValueKind(Enum):
@@ -29,76 +33,43 @@ class Parameter(NamedTuple):
     kind: ValueKind = ValueKind.PLAIN
     choices: Callable[[], Collection[str]] | None = None  # for a path: the names that are not paths
     files: str = "*"  # which files it reads, if its value is a folder
-    for_loader: bool = False  # it is passed on to `load_corpus`
     makes_report: bool = False  # giving it turns a lesson into a report on the user's material
     is_external: bool = False  # it names a user's code or a hub model, which may change unnoticed
     affects_results: bool = True
 
 
-def _corpora() -> Collection[str]:
-    from grandma_lib.data.named import CORPORA
-
-    return CORPORA
-
-
-def _parsers() -> Collection[str]:
-    from grandma_lib.core.settings import GIVEN, PARSERS
-
-    return (*PARSERS, GIVEN)
-
-
 def _models() -> Collection[str]:
-    from grandma_lib.learn.models import neural_models
+    from grandma_lib.learn.models import neural_models  # loads torch
 
     return neural_models()
 
 
-def _conditions() -> Collection[str]:
-    from grandma_lib.text.conditions import CONDITIONS
-
-    return CONDITIONS
-
-
-def _scores() -> Collection[str]:
-    from grandma_lib.study.records import SCORES
-
-    return SCORES
-
-
-PARAMETERS = {
-    "corpus": Parameter(ValueKind.PATH, _corpora, makes_report=True),
-    "text": Parameter(ValueKind.TEXT, for_loader=True),
-    "label": Parameter(ValueKind.TEXT, for_loader=True),
-    "group": Parameter(ValueKind.TEXT, for_loader=True),
-    "mapping": Parameter(ValueKind.LABELS, for_loader=True),
-    "split": Parameter(ValueKind.TEXT, for_loader=True),
-    "encoding": Parameter(ValueKind.TEXT, for_loader=True),
-    "trees": Parameter(ValueKind.TEXT, for_loader=True),
-    "language": Parameter(ValueKind.LANGUAGE, for_loader=True),
-    "unit": Parameter(for_loader=True),
-    "parser": Parameter(ValueKind.PATH, _parsers),
+# The loader's parameters are text, unless they have a line of their own.
+PARAMETERS = dict.fromkeys(LOADER_PARAMETERS, Parameter(ValueKind.TEXT)) | {
+    "corpus": Parameter(ValueKind.PATH, lambda: CORPORA, makes_report=True),
+    "mapping": Parameter(ValueKind.LABELS),
+    "language": Parameter(ValueKind.LANGUAGE),
+    "unit": Parameter(),
+    "parser": Parameter(ValueKind.PATH, lambda: (*PARSERS, GIVEN)),
     "sentence": Parameter(ValueKind.TEXT),
     "vectors": Parameter(ValueKind.PATH, lambda: ("glove", "minilm", "multilingual")),
     "encoder": Parameter(ValueKind.PATH, is_external=True),
     "models": Parameter(ValueKind.NAMES, _models),
-    "conditions": Parameter(ValueKind.NAMES, _conditions),
-    "score": Parameter(choices=_scores),
+    "conditions": Parameter(ValueKind.NAMES, lambda: CONDITIONS),
+    "score": Parameter(choices=lambda: SCORES),
     "controls": Parameter(ValueKind.FLAG),
     "encoders": Parameter(ValueKind.NAMES, is_external=True),
     "items": Parameter(ValueKind.PATH),
     "pairs": Parameter(ValueKind.PATH),
     "recompute": Parameter(ValueKind.FLAG),
     "runs": Parameter(ValueKind.PATH, files="*runs.csv", makes_report=True),
-    "examples": Parameter(ValueKind.PATH, _corpora),
+    "examples": Parameter(ValueKind.PATH, lambda: CORPORA),
     "model": Parameter(ValueKind.PATH, makes_report=True, is_external=True),
     "labels": Parameter(ValueKind.LABELS),
     "workers": Parameter(affects_results=False),
     "scheduler": Parameter(affects_results=False),
     "out": Parameter(affects_results=False),
 }
-LOADER_PARAMETERS = [name for name, parameter in PARAMETERS.items() if parameter.for_loader]
-# An audit trains nothing, so it has no use for a split or for trees.
-AUDIT_LOADER_PARAMETERS = [name for name in LOADER_PARAMETERS if name not in ("split", "trees")]
 
 
 def parameter_named(name: str) -> Parameter:

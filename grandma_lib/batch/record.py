@@ -19,8 +19,6 @@ from grandma_lib.show.ownership import digest_of_cells
 
 RECORD_FILE = "run.json"
 RECORD_FORMAT = 3
-OUT_VARIABLE = "GRANDMA_OUT"  # tells a kernel of `grandma run` where to write
-COLUMNS_FILE = ".columns.json"  # where such a kernel notes which columns it read
 _MEANING_OF_NONE = {"profile": "class", "parser": "masc"}
 _INSTALLED = {"corpus": [name for name in CORPORA if CORPORA[name].installed], "parser": PARSERS}
 

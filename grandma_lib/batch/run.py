@@ -3,16 +3,18 @@
 import os
 from collections.abc import Sequence
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from grandma_lib.batch import folder, staging
+from grandma_lib.batch import folder
 from grandma_lib.batch.each import BatchRunner
 from grandma_lib.batch.index import INDEX, write_batch_index
 from grandma_lib.batch.notebooks import locate, metadata_of, packaged, parameters_of, read_notebook
 from grandma_lib.batch.record import FolderRecord, NotebookRun, read_record
 from grandma_lib.batch.schedule import PlannedNotebook, Work
-from grandma_lib.batch.values import parse_value, read_yaml
+from grandma_lib.batch.staging import Stage
+from grandma_lib.batch.values import canonical, parse_value, read_yaml
 from grandma_lib.core.errors import GrandmaError, choose
 from grandma_lib.core.files import FileInUse, existing_path, unpacking
 from grandma_lib.core.progress import tell
@@ -52,33 +54,27 @@ def run(
     values |= {name: parse_value(name, text) for name, text in parameters}
     if profile:
         values["profile"] = profile
-    given = list(values.keys() - {"profile"})  # any notebook may be run with a profile
-    _require_taken([*given, varied] if each else given, paths)
+    taken = sorted({name for path in paths for name in parameters_of(read_notebook(path))})
+    for name in [*values, varied] if each else values:
+        if name != "profile" or name == varied:  # any notebook may be run with a profile
+            choose("parameter", name, taken)
+        if name == "out":
+            raise GrandmaError("The parameter `out` is for plain papermill. Here, use --out.")
     values.pop(varied, None)
     if isinstance(values.get("scheduler"), str):  # the parameter itself loses its password
         os.environ[SCHEDULER_VARIABLE] = values["scheduler"]
     work = _plan(names, values)
 
     out = out.expanduser()
-    if each:
-        choices = [parse_value(varied, text) for text in choices]
-        with folder.locked(out):
-            runner = BatchRunner(out, varied, values)
-            runner.run(choices, lambda choice: _plan(names, values | {varied: choice}))
-        return
-    if not notebooks:
+    choices = [parse_value(varied, text) for text in choices]
+    if not notebooks and not each:
         tell(f"On two cores, this takes {_WAITS[values.get('profile') or 'class']}.")
     with folder.locked(out):
-        _run_once(out, work)
-
-
-def _require_taken(names: list[str], paths: list[Path]) -> None:
-    """Refuse a parameter that none of the notebooks takes."""
-    taken = sorted({name for path in paths for name in parameters_of(read_notebook(path))})
-    for name in names:
-        choose("parameter", name, taken)
-    if "out" in names:
-        raise GrandmaError("The parameter `out` is for plain papermill. Here, use --out.")
+        if each:
+            runner = BatchRunner(out, varied, values)
+            runner.run(choices, lambda choice: _plan(names, values | {varied: choice}))
+        else:
+            _run_once(out, work)
 
 
 def _plan(names: list[str], values: dict[str, Any]) -> Work:
@@ -92,10 +88,11 @@ def plan_notebook(name: str, values: dict[str, Any]) -> PlannedNotebook:
     path = locate(name)
     notebook = read_notebook(path)
     source = digest_of_cells(notebook)
-    reads_runs = metadata_of(notebook).get("reads_runs", False)
+    metadata = metadata_of(notebook)
+    reads_runs = metadata.get("reads_runs", False)
     with unpacking(f"an input of {name}"):
         notebook_run = NotebookRun.plan(name, source, parameters_of(notebook), values, reads_runs)
-    return PlannedNotebook(path.stem, notebook, notebook_run)
+    return PlannedNotebook(path.stem, notebook, notebook_run, metadata.get("queue"))
 
 
 def _run_once(out: Path, work: Work) -> None:
@@ -103,13 +100,12 @@ def _run_once(out: Path, work: Work) -> None:
     old = read_record(out)
     replaces_batch = old.batch is not None and not _reports_on(out, work)
     try:
-        staging.prepare(out, work, FolderRecord() if replaces_batch else old)
+        Stage(out, work, FolderRecord() if replaces_batch else old).prepare()
     except GrandmaError:
         if old.notebooks or old.batch:
             tell(f"This run failed, so the results in {out} are those of an earlier one.")
         raise
     if replaces_batch:
-        folder.require_movable(out, work)
         folder.withdraw_all(out, "a single run takes their place")
     folder.move_in(out, work)
     if old.batch and not replaces_batch:
@@ -156,8 +152,10 @@ def repeat(source: Path, out: Path | None) -> None:
         with folder.locked(target):
             if record.batch and members:
                 values = [member.value for member in members]
+                identity = partial(canonical, record.batch.each)  # a path has many spellings
+                keys = [identity(value) for value in values]
                 runner = BatchRunner(target, record.batch.each, record.batch.parameters)
-                runner.run(values, lambda value: works[values.index(value)], again=True)
+                runner.run(values, lambda value: works[keys.index(identity(value))], again=True)
             else:
                 _run_once(target, works[0])
 

@@ -11,7 +11,6 @@ from typing import Any
 import loky
 import psutil
 
-from grandma_lib.batch.notebooks import metadata_of
 from grandma_lib.batch.record import NotebookRun
 
 _BYTES_FOR_TWO = 3 << 30
@@ -24,17 +23,7 @@ class PlannedNotebook:
     name: str
     notebook: Any
     run: NotebookRun
-
-    @property
-    def queue(self) -> str | None:
-        """The queue that its metadata names, if any."""
-        return metadata_of(self.notebook).get("queue")
-
-    def can_overlap(self, earlier: "PlannedNotebook") -> bool:
-        """Whether it may start before a notebook that precedes it has finished."""
-        if self.run.reads_runs and self.run.value_of("corpus"):  # it reads the output folder
-            return False
-        return None not in (self.queue, earlier.queue) and self.queue != earlier.queue
+    queue: str | None
 
 
 Work = list[PlannedNotebook]  # in the order given
@@ -43,7 +32,10 @@ Work = list[PlannedNotebook]  # in the order given
 def prerequisites(planned: PlannedNotebook, work: Work) -> Work:
     """The notebooks that must finish before this one starts."""
     earlier = work[: work.index(planned)]
-    return [other for other in earlier if not planned.can_overlap(other)]
+    reads_output_folder = planned.run.reads_runs and planned.run.value_of("corpus")
+    if planned.queue is None or reads_output_folder:
+        return earlier
+    return [other for other in earlier if other.queue in (None, planned.queue)]
 
 
 def kernels_at_once(work: Work) -> int:

@@ -2,7 +2,7 @@
 
 import copy
 import numbers
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -43,7 +43,7 @@ class Case(NamedTuple):
 
     arguments: tuple[Any, ...]
     expected: Any
-    mistakes: Sequence[tuple[Any, str]] = ()
+    mistakes: Mapping[Any, str] = {}
 
 
 def on_cases(advice: str, *cases: Case) -> Checker:
@@ -55,7 +55,9 @@ def on_cases(advice: str, *cases: Case) -> Checker:
             if result is None:
                 return RETURNS_NOTHING
             if not _matches(result, expected):
-                hint = next((hint for wrong, hint in mistakes if _matches(result, wrong)), advice)
+                hint = next(
+                    (mistakes[wrong] for wrong in mistakes if _matches(result, wrong)), advice
+                )
                 given = ", ".join(map(_format, arguments))
                 return f"{hint} For {given}, it gave {_format(result)}."
         return None

@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
@@ -15,13 +14,13 @@ _REINSTALL = "Delete the folder .venv, and follow the README's steps again."
 
 def doctor() -> None:
     """Try each thing that the notebooks need, and stop at the first that fails."""
-    for what, (check, remedy) in _CHECKS.items():
+    for what, check in _CHECKS.items():
         try:
             detail = check()
         except GrandmaError as error:  # it brings its own remedy
             raise GrandmaError(f"{what}: {error}") from None
         except Exception as error:  # a broken installation may raise anything
-            raise GrandmaError(f"{what}: {type(error).__name__}: {error}. {remedy}") from None
+            raise GrandmaError(f"{what}: {type(error).__name__}: {error}. {_REINSTALL}") from None
         print(f"{what}: fine. {detail}".strip(), flush=True)
     print("Everything works. Start JupyterLab, and open 01_data.ipynb.")
 
@@ -74,10 +73,10 @@ def _jupyter() -> str:
     return ""
 
 
-_CHECKS: dict[str, tuple[Callable[[], str], str]] = {
-    "The packages": (_packages, _REINSTALL),
-    "The cache": (_cache, "Set GRANDMA_CACHE to a folder that you may write to."),
-    "The texts": (_texts, _REINSTALL),
-    "The models": (_models, _REINSTALL),
-    "JupyterLab": (_jupyter, _REINSTALL),
+_CHECKS = {
+    "The packages": _packages,
+    "The cache": _cache,
+    "The texts": _texts,
+    "The models": _models,
+    "JupyterLab": _jupyter,
 }

@@ -91,13 +91,13 @@ EXERCISES: dict[str, Checker] = {
         Case(
             (["Why?", "No.", "What?? Who?", "Yes", "Fine"],),
             0.4,
-            [
-                (0.8, "Count the texts that hold one, not the marks themselves."),
-                (2, "That is the count. Divide it by the number of texts."),
-                (40, "Give a share from 0 to 1, not a percentage."),
-            ],
+            {
+                0.8: "Count the texts that hold one, not the marks themselves.",
+                2: "That is the count. Divide it by the number of texts.",
+                40: "Give a share from 0 to 1, not a percentage.",
+            },
         ),
-        Case((["Why? No.", "Yes."],), 0.5, [(0, "A question mark may stand anywhere in a text.")]),
+        Case((["Why? No.", "Yes."],), 0.5, {0: "A question mark may stand anywhere in a text."}),
         Case((["a", "b", "c"],), 0),
     ),
     "survivors": on_value(_survivor),
@@ -107,13 +107,13 @@ EXERCISES: dict[str, Checker] = {
         Case(
             (_CATS, "NP"),
             3,
-            [
-                (1, "That looks only at the top's own children. Call your function on each child."),
-                (0, "Add up what your function returns for the children."),
-            ],
+            {
+                1: "That looks only at the top's own children. Call your function on each child.",
+                0: "Add up what your function returns for the children.",
+            },
         ),
-        Case((_MAN, "NP"), 4, [(2, "Go on below a match: a phrase can hold more of its kind.")]),
-        Case((_MAN, "S"), 1, [(0, "The node at the top counts too.")]),
+        Case((_MAN, "NP"), 4, {2: "Go on below a match: a phrase can hold more of its kind."}),
+        Case((_MAN, "S"), 1, {0: "The node at the top counts too."}),
         Case((_MAN, "ADJP"), 0),
     ),
     "attention": on_cases(
@@ -121,16 +121,13 @@ EXERCISES: dict[str, Checker] = {
         Case(
             (np.log([1.0, 3.0, 4.0]), 2),
             [0.25, 0.75, 0],
-            [
-                ([0.125, 0.375, 0.5], "The padding still gets weight. Set it to 0."),
-                ([0.125, 0.375, 0], "Zero the padding before you divide, so the rest sums to 1."),
-                ([0.25, 0.75], "Return a weight for every position, with 0 for the padding."),
-                (
-                    [0.2, 0.6, 0.2],
-                    "A score of 0 still gets weight, as exp(0) is 1. Zero the weight.",
-                ),
-                ([0, 1, 0], "Take np.exp of the scores before you divide."),
-            ],
+            {
+                (0.125, 0.375, 0.5): "The padding still gets weight. Set it to 0.",
+                (0.125, 0.375, 0): "Zero the padding before you divide, so the rest sums to 1.",
+                (0.25, 0.75): "Return a weight for every position, with 0 for the padding.",
+                (0.2, 0.6, 0.2): "A score of 0 still gets weight, as exp(0) is 1. Zero the weight.",
+                (0, 1, 0): "Take np.exp of the scores before you divide.",
+            },
         ),
         Case((np.array([-2.0, -2.0, 5.0, 7.0]), 1), [1, 0, 0, 0]),
         Case((np.zeros(4), 4), [0.25] * 4),
@@ -140,13 +137,13 @@ EXERCISES: dict[str, Checker] = {
         Case(
             (list("abbbc"), list("aaaaabbccc")),
             0.2,
-            [
-                (0.5, "Take the commonest training label: not the first, and not the test's."),
-                (0.3, "That is the last label. Count the training labels, and take the commonest."),
-                (0.6, "That is the accuracy on the training labels. Score it on the test labels."),
-                ("b", "That is the class. Now return the share of the test labels that equal it."),
-                (2, "That is the count. Divide it by the number of test labels."),
-            ],
+            {
+                0.5: "Take the commonest training label: not the first, and not the test's.",
+                0.3: "That is the last label. Count the training labels, and take the commonest.",
+                0.6: "That is the accuracy on the training labels. Score it on the test labels.",
+                "b": "That is the class. Now return the share of the test labels that equal it.",
+                2: "That is the count. Divide it by the number of test labels.",
+            },
         ),
         Case((list("ccab"), list("cccb")), 0.75),
         Case((list("baa"), list("bb")), 0),
@@ -156,48 +153,39 @@ EXERCISES: dict[str, Checker] = {
         Case(
             (_DIFFERENCES, 45, 50),
             0.019925,
-            [
-                (0.000397, "That is the square of the answer. Take the square root."),
-                (0.017255, "Use the sample variance, which divides by J - 1: d.var(ddof=1)."),
-                (
-                    0.018314,
-                    "The sizes are upside down: the test size goes above the training size.",
-                ),
-                (0.008539, "That is the plain standard error. Add n_test / n_train to 1 / J."),
-                (0.152464, "The formula takes the variance, not the standard deviation."),
-            ],
+            {
+                0.000397: "That is the square of the answer. Take the square root.",
+                0.017255: "Use the sample variance, which divides by J - 1: d.var(ddof=1).",
+                0.018314: "The sizes are upside down: the test size goes above the training size.",
+                0.008539: "That is the plain standard error. Add n_test / n_train to 1 / J.",
+                0.152464: "The formula takes the variance, not the standard deviation.",
+            },
         ),
         Case((np.array([0.0, 2.0]), 10, 15), 2),
     ),
     "verdict": on_cases(
         "First ask whether the interval misses zero, and only then whether it fits in the margin.",
-        Case((2, 4, 1), "helps", [("hurts", "An interval above zero is a gain.")]),
-        Case((-4, -2, 1), "hurts", [("helps", "An interval below zero is a loss.")]),
-        Case((-0.5, 0.8, 1), "equivalent", [("inconclusive", "All of it lies inside the margin.")]),
+        Case((2, 4, 1), "helps", {"hurts": "An interval above zero is a gain."}),
+        Case((-4, -2, 1), "hurts", {"helps": "An interval below zero is a loss."}),
+        Case((-0.5, 0.8, 1), "equivalent", {"inconclusive": "All of it lies inside the margin."}),
+        Case((-0.5, 3, 1), "inconclusive", {"equivalent": "Both ends must lie inside the margin."}),
         Case(
-            (-0.5, 3, 1), "inconclusive", [("equivalent", "Both ends must lie inside the margin.")]
+            (-3, 0.5, 1), "inconclusive", {"equivalent": "The low end must lie above -margin too."}
         ),
-        Case(
-            (-3, 0.5, 1),
-            "inconclusive",
-            [("equivalent", "The low end must lie above -margin too.")],
-        ),
-        Case(
-            (0.2, 0.6, 1), "helps", [("equivalent", "Ask first whether the interval misses zero.")]
-        ),
-        Case((-2, 2, 3), "equivalent", [("inconclusive", "Use the margin that you are given.")]),
+        Case((0.2, 0.6, 1), "helps", {"equivalent": "Ask first whether the interval misses zero."}),
+        Case((-2, 2, 3), "equivalent", {"inconclusive": "Use the margin that you are given."}),
     ),
     "win rate": on_cases(
         "A win counts 1, a tie one half and a loss 0. Take the mean.",
         Case(
             (np.array([3, 1, 2, 5]), np.array([1, 2, 2, 4])),
             0.625,
-            [
-                (0.5, "A tie counts one half, not nothing."),
-                (0.75, "A tie counts one half, not a whole win."),
-                (0.375, "The model wins when the change of meaning moves it further."),
-                (2.5, "That is the sum. Divide it by the number of items."),
-            ],
+            {
+                0.5: "A tie counts one half, not nothing.",
+                0.75: "A tie counts one half, not a whole win.",
+                0.375: "The model wins when the change of meaning moves it further.",
+                2.5: "That is the sum. Divide it by the number of items.",
+            },
         ),
         Case((np.zeros(3), np.zeros(3)), 0.5),
         Case((np.array([0.1, 0.2]), np.array([0.3, 0.4])), 0),
@@ -208,26 +196,26 @@ EXERCISES: dict[str, Checker] = {
         Case(
             (list("aabbb"), list("aabba"), list("bbbab")),
             40,
-            [
-                (0.4, "That is a share. A point is one text in a hundred, so multiply by 100."),
-                (-40, "Subtract the other way round: kept minus stripped."),
-                (80, "That is not yet the gain. Subtract the texts that stripped gets right."),
-                (60, "Marks also turn some right answers wrong. Subtract those."),
-                (2, "That is a count of texts. Turn it into points."),
-            ],
+            {
+                0.4: "That is a share. A point is one text in a hundred, so multiply by 100.",
+                -40: "Subtract the other way round: kept minus stripped.",
+                80: "That is not yet the gain. Subtract the texts that stripped gets right.",
+                60: "Marks also turn some right answers wrong. Subtract those.",
+                2: "That is a count of texts. Turn it into points.",
+            },
         ),
-        Case((list("ab"), list("bb"), list("ab")), -50, [(50, "A loss is negative.")]),
+        Case((list("ab"), list("bb"), list("ab")), -50, {50: "A loss is negative."}),
     ),
     "any false alarm": on_cases(
         "First find the probability of no false positive at all. For one test, it is 0.95.",
         Case(
             (10,),
             0.401263,
-            [
-                (0.5, "Probabilities do not add up like that: 30 tests would give 1.5."),
-                (0.598737, "That is the probability of no false positive. Subtract it from 1."),
-                (40.1263, "Give a probability from 0 to 1, not a percentage."),
-            ],
+            {
+                0.5: "Probabilities do not add up like that: 30 tests would give 1.5.",
+                0.598737: "That is the probability of no false positive. Subtract it from 1.",
+                40.1263: "Give a probability from 0 to 1, not a percentage.",
+            },
         ),
         Case((1,), 0.05),
         Case((60,), 0.95393),
@@ -237,11 +225,11 @@ EXERCISES: dict[str, Checker] = {
         Case(
             (_loud, ["Go!", "Go.", "Go", "No, go!", "Why?", "So, no"]),
             0.4,
-            [
-                (1 / 3, "Divide by the texts that stripping changes, not by all of them."),
-                (0.6, "That is the share that keeps its answer."),
-                (2, "That is the count of flips. Divide it by the texts that stripping changes."),
-            ],
+            {
+                1 / 3: "Divide by the texts that stripping changes, not by all of them.",
+                0.6: "That is the share that keeps its answer.",
+                2: "That is the count of flips. Divide it by the texts that stripping changes.",
+            },
         ),
         Case((_loud, ["Go!", "Go"]), 1),
     ),

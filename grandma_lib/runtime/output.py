@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from grandma_lib.batch.record import COLUMNS_FILE, OUT_VARIABLE, NotebookRun, read_record
+from grandma_lib.batch.notebooks import COLUMNS_FILE, OUT_VARIABLE
+from grandma_lib.batch.record import NotebookRun, read_record
 from grandma_lib.core.cache import key_of, sha256_of
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.show.ownership import set_aside_edited

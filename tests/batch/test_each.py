@@ -112,6 +112,12 @@ def test_each_file_gets_one_folder_however_its_path_is_written():
     assert folders() == ["a", "समीक्षा"] and read_record(OUT).members[0].value == "2023/a.csv"
 
 
+def test_a_batch_is_repeated_into_one_that_writes_the_same_path_differently():
+    assert each("a.csv") == run("a.ipynb", "--each", "corpus", "./a.csv", "--out", "other") == 0
+    assert main(["repeat", "other", "--out", "out"]) == 0
+    assert folders() == ["a"] and len(log()) == 3
+
+
 def write_index(each, names):
     members = [BatchMember(name, name, "") for name in names]
     FolderRecord(batch=BatchRecord(each, {}, members)).write(OUT)

@@ -4,13 +4,15 @@ import os
 import re
 import signal
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import nbformat
 import psutil
 import pytest
+from papermill.iorw import local_file_io_cwd, papermill_io
 
+from grandma_lib.batch.kernel import kernel_threads
 from grandma_lib.batch.record import read_record
 from grandma_lib.core.settings import SCHEDULER_VARIABLE
 from tests.batch.support import contents, run, write_notebook
@@ -31,7 +33,7 @@ def wait_for(condition):
 
 @pytest.fixture
 def two_at_once(monkeypatch):
-    monkeypatch.setattr("grandma_lib.batch.staging.kernels_at_once", lambda _: 2)
+    monkeypatch.setattr("grandma_lib.batch.schedule.kernels_at_once", lambda _: 2)
 
 
 def is_gone(process):
@@ -56,6 +58,17 @@ def test_two_notebooks_overlap_and_keep_their_own_files_and_their_order(two_at_o
     assert files["a"] == {"a.ipynb", "a.html", "a.csv"} and files["c"] == {"c.ipynb", "c.html"}
     assert nbformat.read(out / "a.ipynb", 4).metadata.papermill.input_path == "a.ipynb"
     assert "GRANDMA_OUT" not in os.environ
+
+
+def test_overlapping_runs_do_not_tie_a_later_command_to_their_working_folder(monkeypatch):
+    with kernel_threads(2), ExitStack() as first:
+        first.enter_context(local_file_io_cwd())  # as `execute_notebook` does
+        with local_file_io_cwd():
+            first.close()  # the notebook that started first also finishes first
+    os.mkdir("elsewhere")
+    monkeypatch.chdir("elsewhere")
+    papermill_io.write("{}", "later.ipynb")
+    assert os.listdir() == ["later.ipynb"]
 
 
 def test_a_failure_stops_the_other_kernel(two_at_once, capfd):

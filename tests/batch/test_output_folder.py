@@ -82,7 +82,7 @@ def test_an_edited_table_is_set_aside_and_a_full_disk_leaves_the_folder_whole(mo
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
-        patch.setattr(staging, "write_notebook_page", full)
+        patch.setattr(staging, "write_page", full)
         assert main(["repeat", "out"]) == 1 and contents(OUT) == before
     assert main(["repeat", "out"]) == 0
     assert tables(OUT) == {"a.csv": "None 1"}
