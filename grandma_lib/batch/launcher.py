@@ -9,7 +9,9 @@ if not sys.flags.safe_path:
     del sys.path[0]  # this folder's modules must not hide the user's
 
 import gc
+import logging
 from contextlib import suppress
+from typing import Any
 
 import psutil
 from ipykernel.ipkernel import IPythonKernel
@@ -25,6 +27,11 @@ class BatchKernel(IPythonKernel):
 
     def _process_children(self) -> list[psutil.Process]:
         return [child for child in super()._process_children() if not _is_tracker(child)]
+
+    def do_shutdown(self, restart: bool) -> Any:
+        """On a busy machine, asyncio would warn that the last cell's task is still pending."""
+        logging.getLogger("asyncio").setLevel(logging.CRITICAL)
+        return super().do_shutdown(restart)
 
 
 def _is_tracker(process: psutil.Process) -> bool:

@@ -85,11 +85,13 @@ def test_a_failure_stops_the_other_kernel(two_at_once, capfd):
 
 
 def test_a_kernel_exits_quietly_and_leaves_no_progress_or_password_in_a_file(monkeypatch, capfd):
-    code = f"""import atexit, loky, os, pathlib
+    code = f"""import asyncio, atexit, loky, os, pathlib, sys
 from grandma_lib.core.progress import tell
 tell(f"{{5 + 5}} of 60 runs done")
 assert "al:" in os.environ[{SCHEDULER_VARIABLE!r}]
 loky.get_reusable_executor(2).submit(int)
+atexit.register(asyncio.get_running_loop().call_exception_handler, {{"message": "Still pending"}})
+atexit.register(setattr, sys, "stderr", sys.__stderr__)  # as the kernel does when it closes
 atexit.register(pathlib.Path("exited").touch)"""
     write_notebook("a", code, "scheduler = None")
     monkeypatch.setenv(SCHEDULER_VARIABLE, "")
