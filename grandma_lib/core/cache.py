@@ -9,11 +9,12 @@ import os
 import uuid
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
+from filelock import FileLock
 from platformdirs import user_cache_path
 
 from grandma_lib.core.errors import GrandmaError, GrandmaWarning
@@ -134,6 +135,18 @@ def require_writable() -> None:
 def entry_path(kind: str, key: str) -> Path:
     """The file of one entry."""
     return private_folder(kind) / key[:2] / key
+
+
+@contextmanager
+def locked(name: str) -> Iterator[None]:
+    """Wait until no other process on this cache is working on the thing with this name.
+
+    A cache that cannot be written takes no lock. Whoever tries to write to it reports that.
+    """
+    with ExitStack() as stack:
+        with suppress(OSError):
+            stack.enter_context(FileLock(entry_path("locks", key_of(name))))
+        yield
 
 
 def read(kind: str, key: str) -> bytes | None:

@@ -2,13 +2,15 @@
 
 import zipfile
 import zlib
-from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock
-
-from grandma_lib.core.cache import cache_folders, entry_path, key_of, private_folder, sha256_of
+from grandma_lib.core.cache import (
+    cache_folders,
+    locked,
+    private_folder,
+    sha256_of,
+)
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.progress import progress, tell
 
@@ -65,9 +67,7 @@ def fetch(download: Download, unzip: bool = False, folder: Path | None = None) -
     store = pooch.Pooch(folder, "", {name: sha256}, {name: url}, retry_if_failed=_RETRIES)
     remedy = f"download it yourself and put it into {str(folder)!r}"
     try:
-        with ExitStack() as stack:
-            with suppress(OSError):  # a read-only cache takes no lock, but may hold the file
-                stack.enter_context(FileLock(entry_path("locks", key_of(name))))
+        with locked(name):
             store.fetch(name, pooch.Unzip() if unzip else None, transfer)
     except (ValueError, zipfile.BadZipFile, zlib.error):
         raise GrandmaError(

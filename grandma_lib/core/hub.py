@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from grandma_lib.core.cache import atomic_write, cache_folders, private_folder
+from grandma_lib.core.cache import atomic_write, cache_folders, locked, private_folder
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.progress import tell
 
@@ -128,9 +128,10 @@ def _snapshot(name: str) -> Path:
             copies = _cached_copies(repository, revision)
             if copies:
                 return max(copies, key=lambda copy: _reference(copy, revision).stat().st_mtime_ns)
-    copies = _cached_copies(repository, commit)
-    if not copies:
-        return _download(name, None)
+    with locked(repository):  # a copy that another process is downloading may look usable
+        copies = _cached_copies(repository, commit)
+        if not copies:
+            return _download(name, None)
     if commit != revision:
         _remember(copies[0], revision)
     return copies[0]

@@ -4,13 +4,11 @@ A worker that trains only baselines never loads torch, which would double its me
 """
 
 import time
-from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from filelock import FileLock
 from threadpoolctl import ThreadpoolController
 
 from grandma_lib.core import cache
@@ -76,9 +74,7 @@ class Result(NamedTuple):
 def execute(job: Job) -> Result:
     """Do a run, unless another sweep on this cache has done it or is doing it."""
     key = job.plan.run
-    with ExitStack() as stack:
-        with suppress(OSError):  # a cache that takes no lock takes no result, which is reported
-            stack.enter_context(FileLock(cache.entry_path("locks", key)))
+    with cache.locked(key):
         return read_result(key, job.keep_model) or write_result(key, _train_and_test(job))
 
 

@@ -75,6 +75,9 @@ def load_runs(source: str | Path | None = None) -> pd.DataFrame:
     if not files:
         raise GrandmaError(f"No *runs.csv under {path.name!r}. Give a folder from `grandma run`.")
     tables = _concatenate({file: _read(file) for file in files}, path)
+    if source is not None and FILE_COLUMN in tables:
+        for companion in tables[FILE_COLUMN].dropna().unique():
+            read_predictions(Path(companion))  # a user's damaged file is better found now
     return tables.drop_duplicates(["run", *RUN], ignore_index=True)
 
 
@@ -122,7 +125,6 @@ def _read(file: Path) -> pd.DataFrame:
     runs = runs[[*known, *runs.columns.drop(known)]]
     companion = predictions_path(file).resolve()
     if companion.is_file():
-        read_predictions(companion)  # a damaged file is better found now
         runs[FILE_COLUMN] = str(companion)
     if not deque(text.lines(), 1)[0].endswith("\n"):
         _require_whole(runs.iloc[-1].to_dict(), table.columns[-1], file)

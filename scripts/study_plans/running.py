@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from filelock import FileLock
 
 import grandma_lib as gl
-from grandma_lib.core.cache import entry_path, key_of
+from grandma_lib.core.cache import locked
 from grandma_lib.learn.baselines import BASELINES
 from grandma_lib.study.planning import Study
 from study_plans import controls
@@ -102,7 +101,7 @@ def _is_finished(study: Study, arm: Arm, splits: int, table: Path) -> bool:
 def _store(runs: pd.DataFrame, table: Path) -> None:
     """The table is read only now, since another process may have added an arm in the meantime."""
     corpus, model, condition = runs[["corpus", "model", "condition"]].iloc[0]
-    with FileLock(entry_path("locks", key_of(str(table.resolve())))):
+    with locked(str(table.resolve())):
         if table.exists():
             stored = gl.load_runs(table)
             runs = pd.concat([stored[~_rows_of(stored, corpus, (model, condition))], runs])
