@@ -1,5 +1,7 @@
 BIN := .venv/bin
 READY := .venv/.ready
+# Two workers. Each test file goes to one of them, so that its fixtures are built only once.
+BY_FILE := -n 2 --dist loadfile --no-loadscope-reorder
 
 .PHONY: notebooks lint check test lab site student-site publish reproduce
 
@@ -13,10 +15,10 @@ lint: $(READY)
 
 # The linters and the quick tests.
 check: lint
-	$(BIN)/python -m pytest -n 2 -m "not slow"
+	$(BIN)/python -m pytest $(BY_FILE) -m "not slow"
 
 test: lint
-	$(BIN)/python -m pytest -n 2 --dist worksteal
+	$(BIN)/python -m pytest $(BY_FILE)
 
 lab: $(READY)
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab notebooks

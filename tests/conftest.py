@@ -115,3 +115,8 @@ def forget_additions():
     for table, before in tables:
         table.clear()
         table.update(before)
+
+
+def pytest_collection_modifyitems(items):
+    """The notebooks' long tests go first, so that the two workers finish at about the same time."""
+    items.sort(key=lambda item: item.path.parent.name != "notebooks")

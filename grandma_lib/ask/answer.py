@@ -82,7 +82,7 @@ class Answer:
         return together(say(*sentences.on_transcripts(self._findings)), *examples)
 
     @property
-    def reach(self) -> Shown:
+    def against_a_network(self) -> Shown:
         """How well does a bag-of-words model predict what a neural network gains?"""
         return say(*sentences.against_a_network())
 
@@ -118,7 +118,7 @@ class Answer:
             _section("Does any one kind of mark matter?", self.marks),
             _section("Which classes suffer?", self.classes),
             _section("What if the model is given transcripts?", self.transcripts),
-            _section("Would a neural network agree?", together(self.reach, check)),
+            _section("Would a neural network agree?", together(self.against_a_network, check)),
             _section("What was used", self.used),
         )
 

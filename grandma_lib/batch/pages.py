@@ -61,7 +61,7 @@ def _adapt_cell(cell: Any, neighbours: list[str]) -> None:
         cell.source = _LINK.sub(partial(_page_link, neighbours), cell.source)
     elif summaries:
         _fold(cell, summaries[0])
-    elif is_collapsed or "hide-code" in tags_of(cell):
+    elif is_collapsed:
         cell.metadata["transient"] = {"remove_source": True}
     for output in cell.get("outputs", []):
         _picture_as_html(output.get("data", {}), output.get("metadata", {}))

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from tests.lab import command, jupyterlab, open_notebook
 from tests.notebooks.support import NOTEBOOKS, code_cells
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
+pytestmark = pytest.mark.slow
 
 SLOW_CELL = """
 import os, time

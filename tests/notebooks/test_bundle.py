@@ -22,7 +22,7 @@ from grandma_lib.core import cache
 from tests.notebooks.support import NOTEBOOKS, code_cells, reset_cell, tags_of
 from tests.support import dead_links, grandma
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("bundle")]
+pytestmark = pytest.mark.slow
 
 OUT = "résultats {v1}"
 # A notebook that trains is run by the lecturer too, so that the bundle holds its runs.

@@ -8,7 +8,7 @@ from tests.lab import chromium
 from tests.notebooks.support import NOTEBOOKS
 from tests.support import ROOT, dead_links, python
 
-pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("site")]
+pytestmark = pytest.mark.slow
 
 # The links, code and pictures that pass the screen's edge, and that no box lets one scroll to.
 CUT_OFF = """[...document.querySelectorAll("nav a, pre span, img, td")].filter((element) => {
