@@ -45,7 +45,7 @@ def news(rows, draw):
 
 def test_it_says_how_well_it_predicted_a_network_on_new_tasks(report):
     assert re.findall(r"\d+", headline(report.against_a_network)) == ["8", "10"]
-    assert "0.2" in report.against_a_network.plain and "5.1" in report.reach.plain
+    assert "0.2" in report.against_a_network.plain and "5.1" in report.against_a_network.plain
 
 
 def test_the_answer_starts_with_the_columns_and_the_rows_left_out():
