@@ -41,7 +41,7 @@ def prerequisites(planned: PlannedNotebook, work: Work) -> Work:
 def kernels_at_once(work: Work) -> int:
     """Two, if some notebooks can overlap and the machine has room for them; otherwise one.
 
-    More would gain little, because the longest queue takes about half of all the time.
+    More would gain little, because the slow notebooks use every core by themselves.
     """
     can_overlap = any(len(prerequisites(planned, work)) < i for i, planned in enumerate(work))
     has_room = loky.cpu_count() > 1 and psutil.virtual_memory().available >= _BYTES_FOR_TWO

@@ -106,13 +106,10 @@ def _run(
 
 
 def _look_up(plans: list[Plan], keep_models: bool) -> tuple[Outcomes, list[Plan]]:
-    """The cached results, and the distinct plans that have none.
-
-    Those come split by split, so that an interrupted sweep leaves arms that can be compared.
-    """
+    """The cached results, and the distinct plans that have none."""
     cached: Outcomes = {}
     missing: dict[str, Plan] = {}
-    for plan in sorted(plans, key=lambda plan: plan.split):
+    for plan in plans:
         if result := read_result(plan.run, keep_models):
             cached[plan.run] = result
         else:

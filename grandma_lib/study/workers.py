@@ -1,5 +1,6 @@
 """Spread jobs over this machine's cores or GPUs, or over a Dask cluster, and show the progress."""
 
+import gc
 import os
 import pickle
 import threading
@@ -47,6 +48,9 @@ def run_jobs(jobs: Sequence[Job], workers: int | None, cluster: Cluster | None) 
     workers = workers or default_workers(jobs)
     if any(job.plan.finetune for job in jobs):
         workers = min(workers, gpu_count() or 1)  # such a run uses every core, and gigabytes
+    # Split by split, so that an interrupted sweep leaves arms that can be compared. Within a split
+    # the longest go first, so that no worker is left with a long job at the end.
+    jobs = sorted(jobs, key=lambda job: (job.plan.split, -_cost(job)))
     finished = _on_cluster(jobs, cluster) if cluster else _on_this_machine(jobs, workers)
     done: Outcomes = {}
     total = sum(map(_cost, jobs))
@@ -107,7 +111,7 @@ def _pool(workers: int, variables: dict[str, str]) -> Any:
         workers,
         timeout=60,
         env=environment | variables,
-        initializer=_end_with,
+        initializer=_start_worker,
         initargs=(os.getpid(),),
     )
 
@@ -154,8 +158,9 @@ def _pooled(
                 yield job, error if isinstance(error, Exception) else future.result()
 
 
-def _end_with(parent: int) -> None:
-    """Let this worker end when its parent does, however that dies."""
+def _start_worker(parent: int) -> None:
+    """Prepare a new worker. It will end when its parent does, however that dies."""
+    gc.set_threshold(20_000)  # while torch loads, collecting garbage at the usual rate wastes time
 
     def watch() -> None:
         with suppress(psutil.Error):

@@ -36,7 +36,7 @@ def command(
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(map(_bytes_used, family)))
         with contextlib.suppress(psutil.TimeoutExpired):
-            process.wait(0.5)  # reading the PSS takes time from the command that we measure
+            process.wait(1.5)  # reading the PSS takes time from the command that we measure
     if process.returncode:
         sys.exit(f"{arguments} failed.")
     return time.perf_counter() - started, peak / 2**30

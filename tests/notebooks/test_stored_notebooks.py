@@ -68,7 +68,7 @@ def test_a_notebook_imports_only_what_is_documented(name):
     assert not re.search(r"\._(?!_)", code)
 
 
-def test_only_the_notebooks_that_share_trained_runs_share_a_queue():
+def test_only_the_notebooks_that_share_trained_models_share_a_queue():
     queues = {name: notebook.metadata.grandma.queue for name, notebook in NOTEBOOKS.items()}
     sharing = [name for name in queues if list(queues.values()).count(queues[name]) > 1]
-    assert sharing == ["03_training", "04_ablation", "05_grandma"]
+    assert sharing == ["03_training", "05_grandma"]
