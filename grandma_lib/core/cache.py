@@ -25,7 +25,7 @@ T = TypeVar("T")
 BUNDLE = "grandma-bundle"
 # The most that is computed between writes, so that progress shows and an interruption loses little.
 _CHUNK = 1000  # entries
-_CHUNK_CHARACTERS = 20_000
+_CHUNK_CHARACTERS = 60_000
 _PROBE_BYTES = 1 << 18  # about the record of one run
 _KINDS = """dependencies downloads features hub locks models parsers places probes runs scores
     sources tables trees""".split()

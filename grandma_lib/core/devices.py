@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from grandma_lib.core.errors import GrandmaError, choose
 
-_BATCH_SUBWORDS = 1500
+# Subwords in a padded batch. A CPU is already at full speed on a small one, which has less padding.
+_CPU_BATCH = 400
+_GPU_BATCH = 1500
 
 
 def best_device() -> str:
@@ -44,9 +46,10 @@ def use_gpu(number: int) -> None:
 
 def batches_of(sizes: Sequence[int]) -> list[list[int]]:
     """Batches of rows with these numbers of subwords, shortest first, to need little padding."""
+    limit = _CPU_BATCH if best_device() == "cpu" else _GPU_BATCH
     batches: list[list[int]] = []
     for i in sorted(range(len(sizes)), key=sizes.__getitem__):
-        if not batches or (len(batches[-1]) + 1) * sizes[i] > _BATCH_SUBWORDS:
+        if not batches or (len(batches[-1]) + 1) * sizes[i] > limit:
             batches.append([])
         batches[-1].append(i)
     return batches
