@@ -23,8 +23,8 @@ from grandma_lib.show.ownership import digest_of_cells
 
 _ASK = "00_ask"
 _WAITS = {
-    "smoke": "about two minutes",
-    "class": "about five minutes the first time, and two after that",
+    "smoke": "about a minute",
+    "class": "about three minutes the first time, and one after that",
     "paper": "many hours",
 }
 
