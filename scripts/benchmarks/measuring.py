@@ -32,11 +32,13 @@ def command(
     peak = 0
     process = psutil.Popen([python, *arguments], env=os.environ | {"GRANDMA_CACHE": cache}, cwd=cwd)
     while process.poll() is None:
+        before = time.process_time()
         with contextlib.suppress(psutil.Error):  # a child may end while it is being measured
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(map(_bytes_used, family)))
         with contextlib.suppress(psutil.TimeoutExpired):
-            process.wait(1.5)  # reading the PSS takes time from the command that we measure
+            # Reading the PSS takes time from the command, so spend only 3% of a core on it.
+            process.wait(max(0.05, 30 * (time.process_time() - before)))
     if process.returncode:
         sys.exit(f"{arguments} failed.")
     return time.perf_counter() - started, peak / 2**30
