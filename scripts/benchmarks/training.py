@@ -37,6 +37,7 @@ class Usual(nn.Module):
         super().__init__()
         self.gru = nn.GRU(like.input_size, like.hidden_size, batch_first=True, bidirectional=True)
         self.packed = packed
+        self.size = 2 * like.hidden_size
 
     def run(self, x: Tensor, lengths: Tensor) -> Any:
         rows = pack_padded_sequence(x, lengths.cpu(), True, False) if self.packed else x
@@ -48,6 +49,10 @@ class Usual(nn.Module):
 
     def last(self, x: Tensor, lengths: Tensor) -> Tensor:
         return torch.cat([*self.run(x, lengths)[1]], 1)
+
+    def forward(self, nodes: Tensor, parents: Tensor, lengths: Tensor) -> Tensor:
+        """In place of the tree encoder."""
+        return self.last(nodes, lengths)
 
 
 def to_128(batch: Batch) -> Batch:
