@@ -10,6 +10,8 @@ from grandma_lib.stats.contrasts import MAIN_MODEL, MARKS, THESIS, TREE
 from grandma_lib.stats.words import signed
 from publishing.cells import grid, published
 
+QUESTIONS = {MARKS: "Marks add", TREE: "The tree adds", THESIS: "The tree adds more with marks"}
+
 
 @cache
 def runs() -> pd.DataFrame:
@@ -43,8 +45,7 @@ def primary() -> pd.DataFrame:
     corpora = published("corpora")
     table = corpora.merge(contrasts().query("family.str.startswith('primary')"), on="corpus")
     table["corpus"] += table["new"].map({True: " ★", False: ""})
-    names = {MARKS: "Marks add", TREE: "The tree adds", THESIS: "The tree adds more with marks"}
-    return grid(table, ["corpus"], "adding", judged(table)).rename(columns=names)
+    return grid(table, ["corpus"], "adding", judged(table)).rename(columns=QUESTIONS)
 
 
 def dominated() -> pd.DataFrame:

@@ -30,23 +30,18 @@ def quick_answers() -> pd.DataFrame:
 
 
 def third_plan_results() -> pd.DataFrame:
-    """Each planned comparison that has been run, beside its prediction.
-
-    Each part of the plan is a Holm family. A comparison that has not run counts as a p-value of 1.
-    """
+    """Each planned comparison, beside its prediction. Each part of the plan is a Holm family."""
     runs = stored_runs(ROOT / "figures")
     planned = published("third_plan_predicted")
     found = differences(runs[runs["corpus"].isin(planned["corpus"])])
-    table = planned.merge(found, "left", KEYS)
-    p_values = table["p_value"].fillna(1.0).groupby(table["part"])
-    table["p_holm"] = p_values.transform(lambda family: holm(list(family)))
-    table = table.dropna(subset="difference").astype({"within_margin": bool})
+    table = planned.merge(found, on=KEYS)
+    table["p_holm"] = table.groupby("part")["p_value"].transform(lambda family: holm(list(family)))
     table["verdict"] = [
         Verdict.of(row.difference, row.p_holm, row.within_margin).value
         for row in table.itertuples()
     ]
     table["held"] = study.is_in_range(table)
-    return table.reset_index(drop=True).round(6)
+    return table.round(6)
 
 
 def study_contrasts() -> pd.DataFrame:

@@ -8,7 +8,7 @@ import pytest
 from publishing import doc_tables, study, summaries
 from publishing.cells import published
 from publishing.study import contrasts
-from study_plans.blocks import BLOCKS, FIRST_PLAN, FOLLOW_UPS, SECOND_PLAN, THIRD_PLAN
+from study_plans.blocks import BLOCKS, FIRST_PLAN, FOLLOW_UPS, THIRD_PLAN
 from study_plans.comparisons import KEYS, stored_runs
 from study_plans.corpora import CORPORA
 
@@ -51,14 +51,14 @@ def planned_splits(plan):
 def test_the_published_runs_are_those_of_the_plans_and_have_the_pinned_rows():
     runs = stored_runs(ROOT / "figures")
     made = runs.groupby(["corpus", "model", "condition"])["accuracy"].count().to_dict()
-    assert planned_splits(FIRST_PLAN | SECOND_PLAN).items() <= made.items()
-    assert made.items() <= planned_splits(BLOCKS).items()
+    assert made == planned_splits(BLOCKS)
     pinned = {(block.name, CORPORA[block.corpus].data_hash) for block in BLOCKS.values()}
     assert set(zip(runs["corpus"], runs["data_hash"], strict=True)) <= pinned
 
 
-def test_every_prediction_of_the_third_plan_is_about_one_of_its_blocks():
+def test_every_prediction_of_the_third_plan_has_its_block_and_its_result():
     predicted = published("third_plan_predicted")
+    pd.testing.assert_frame_equal(published("third_plan_results")[predicted.columns], predicted)
     assert set(predicted["corpus"]) == {block.name for block in THIRD_PLAN.values()}
 
 
@@ -150,6 +150,8 @@ def quoted_figures(page):
     sst = study.runs().query("corpus == 'SST' and condition == 'kept'")
     accuracy = 100 * sst.groupby("model")["accuracy"].mean()
     on_reviews = primary()[primary()["corpus"].isin(study.papers_corpora())]
+    plain = gl.contrasts(gl.load_runs(ROOT / "figures" / THIRD_PLAN["plain_recipe"].table))
+    plain_marks = 100 * plain.query("adding == 'marks'").set_index("model")["difference"]
     lost, left = (points("MELD", f"kept, against {x}transcript") for x in ("", "mixed_"))
     return {
         "docs/study.md": [
@@ -158,6 +160,7 @@ def quoted_figures(page):
             *map(abs, span(marks_on(*UNMARKED))),
             gaps().max(),
             -gaps().min(),
+            *plain_marks[["bert", "bigru+tree", "bert+tree"]],
             bert,
             *span(contrasts().query("corpus == 'Sarcasm' and verdict == 'helps'")),
             *bert_tree,
@@ -173,6 +176,7 @@ def quoted_figures(page):
             *acts,
             bert,
             *bert_tree,
+            plain_marks["bert"],
             points("MELD", "kept, against no_exclamation"),
             points("GoEmotions", "kept, against no_question"),
         ],
@@ -208,8 +212,36 @@ def test_both_encoders_find_the_obvious_cues_and_miss_the_rare_order_cue():
         "SST, order cue in 50%": ["helps"] * 2,
     }
     assert third.query("adding == 'the tree'")["verdict"].item() == "equivalent"
-    [failed] = published("third_plan_results").query("not held").itertuples()
+
+
+def test_the_report_names_the_one_prediction_of_the_third_plan_that_failed():
+    results = published("third_plan_results")
+    [failed] = results.query("not held").itertuples()
     assert (failed.corpus, failed.model) == ("SST, order cue in 15%", "bigru_attn+childsum")
+    assert len(results) == 32
+
+
+def third_plan_part(part):
+    return published("third_plan_results").query("part == @part").set_index(["model", "adding"])
+
+
+def test_more_data_does_not_make_the_tree_or_the_marks_useful():
+    assert list(third_plan_part("more data")["verdict"]) == ["equivalent"] * 3
+
+
+def test_the_plain_recipe_finds_only_frozen_berts_gain_from_the_marks():
+    plain = third_plan_part("plain recipe")
+    assert list(plain.query("verdict in ['helps', 'hurts']").index) == [("bert", "marks")]
+    gain = plain.loc["bert", "marks"]
+    steady = contrasts().query("corpus == 'SST' and model == 'bert'").iloc[0]
+    assert gain["low"] < 0.01 < gain["high"] and gain["low"] < steady["high"]
+    recurrent = plain.query("model.str.startswith('bigru')")["verdict"]
+    assert recurrent.value_counts().to_dict() == {"inconclusive": 5, "equivalent": 1}
+
+
+def test_random_marks_do_not_recover_frozen_berts_gain():
+    verdicts = third_plan_part("random marks").loc["bert", "verdict"].to_dict()
+    assert verdicts == {"kept, against random_marks": "helps", "random marks": "equivalent"}
 
 
 def test_the_facts_that_the_report_quotes_about_the_corpora():
