@@ -5,12 +5,7 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
-from grandma_lib.core.cache import (
-    cache_folders,
-    locked,
-    private_folder,
-    sha256_of,
-)
+from grandma_lib.core.cache import cache_folders, locked, private_folder, sha256_of
 from grandma_lib.core.errors import GrandmaError
 from grandma_lib.core.progress import progress, tell
 
